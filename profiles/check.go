@@ -1,0 +1,173 @@
+package profiles
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/netip"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+)
+
+var (
+	plainName   = regexp.MustCompile(`^[\pL\pN_][\pL\pN_. -]{0,63}$`)
+	userName    = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.@-]{0,63}$`)
+	jumpHost    = regexp.MustCompile(`^([A-Za-z0-9_][A-Za-z0-9_.@-]*@)?([A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?$`)
+	sshdKeyword = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
+	directory   = regexp.MustCompile(`^(/[A-Za-z0-9_+-][A-Za-z0-9_.+-]*)+/?$`)
+	condaSpec   = regexp.MustCompile(`^[a-z0-9_][a-z0-9_.-]*(=[A-Za-z0-9_.*]+){0,2}$`)
+	sha256Hex   = regexp.MustCompile(`^[0-9a-f]{64}$`)
+)
+
+// Check returns the first fault in the profile's values. The catalog's versions are for resolve to check.
+func (p *Profile) Check() error {
+	type rule struct {
+		key   string
+		fault error
+	}
+	_, rateFault := ParseRate(p.Fabric.Rate)
+	rules := []rule{
+		{"version", unless(p.Version == Version, "start the file with the line `version: %d`", Version)},
+		{"name", Optional(CheckName)(p.Name)},
+		{"ssh.config", Optional(CheckReadable)(p.SSH.Config)},
+		{"ssh.user", Optional(CheckLogin)(p.SSH.User)},
+		{"ssh.jump", each(p.SSH.Jump, CheckJump)},
+		{"nodes.head", Optional(CheckHost)(p.Nodes.Head)},
+		{"nodes.compute", CheckHosts(p.Nodes.Compute...)},
+		{"fabric.transport", unless(slices.Contains([]string{"", Auto, RDMA, TCP}, p.Fabric.Transport), "%q is not a transport; use auto, rdma or tcp", p.Fabric.Transport)},
+		{"fabric.rate", rateFault},
+		{"fabric.network", Optional(checkNetwork)(p.Fabric.Network)},
+		{"sshd.settings", CheckSettings(p.SSHD.Settings)},
+		{"sshd.rollback_after", Optional(checkGrace)(p.SSHD.RollbackAfter)},
+		{"manage.sshd", unless(On(p.Manage.SSHD) || len(p.SSHD.Settings) == 0, "it is off, so sshd.settings would be ignored; remove one of the two")},
+		{"users", each(p.Users, CheckTrusted)},
+		{"run_as", Optional(CheckTrusted)(p.RunAs)},
+		{"paths.prefix", Optional(checkDirectory)(p.Paths.Prefix)},
+		{"paths.modules", Optional(checkDirectory)(p.Paths.Modules)},
+	}
+	for _, key := range Components {
+		rules = append(rules, rule{"stack." + key, p.Stack.Component(key).check()})
+	}
+	for _, r := range rules {
+		if r.fault != nil {
+			return p.Errorf(r.key, "%v", r.fault)
+		}
+	}
+	return nil
+}
+
+// CheckName accepts a name that can also be a file's.
+func CheckName(name string) error {
+	return unless(plainName.MatchString(name), "%q is not a name; use up to 64 letters, digits, spaces, '.', '-' and '_'", name)
+}
+
+// CheckLogin accepts a user name.
+func CheckLogin(user string) error {
+	return unless(userName.MatchString(user), "%q is not a user name; use letters, digits, '.', '-' and '_'", user)
+}
+
+// CheckTrusted accepts a user who may log in from node to node.
+func CheckTrusted(user string) error {
+	return cmp.Or(CheckLogin(user), unless(user != "root", "root never gets node-to-node trust; name an ordinary user"))
+}
+
+// CheckJump accepts one jump host.
+func CheckJump(hop string) error {
+	return unless(jumpHost.MatchString(hop), "%q is not a jump host; write [user@]host[:port], and several as a list", hop)
+}
+
+// CheckHost accepts one host.
+func CheckHost(host string) error {
+	return unless(hostlist.Valid(host), "%q is not one host name; use letters, digits, '.', '-' and '_'", host)
+}
+
+// CheckHosts accepts ranges that name at least one host.
+func CheckHosts(lists ...string) error {
+	hosts, err := hostlist.Expand(lists...)
+	return cmp.Or(err, unless(len(hosts) > 0, "name at least one node, as in gpu[01-16]"))
+}
+
+// CheckSettings accepts sshd settings that each stay on their own line and leave the rest of the configuration alone.
+func CheckSettings(settings map[string]string) error {
+	seen := map[string]bool{}
+	for _, keyword := range slices.Sorted(maps.Keys(settings)) {
+		value, lower := settings[keyword], strings.ToLower(keyword)
+		switch {
+		case !sshdKeyword.MatchString(keyword):
+			return fmt.Errorf("%q is not an sshd keyword; see sshd_config(5)", keyword)
+		case lower == "match" || lower == "include":
+			return fmt.Errorf("%s would change the meaning of the site's own lines; put it in a file of the site's", keyword)
+		case strings.TrimSpace(value) == "" || strings.ContainsFunc(value, unicode.IsControl):
+			return fmt.Errorf("%s needs a value on one line", keyword)
+		case seen[lower]:
+			return fmt.Errorf("%s is set twice; keep one", keyword)
+		}
+		seen[lower] = true
+	}
+	return nil
+}
+
+func (c *Component) check() error {
+	return cmp.Or(
+		unless(c.Use != "" || c.From == "" && c.URL == "" && c.SHA256 == "" && len(c.With) == 0, "the long form needs `use`, as in {use: openmpi@5.0.10, from: conda-forge}"),
+		unless(c.SHA256 == "" || sha256Hex.MatchString(c.SHA256), "sha256 is 64 digits of 0-9 and a-f, as sha256sum prints them"),
+		each(c.With, func(spec string) error {
+			return unless(condaSpec.MatchString(spec), "%q is not a package; write name or name=version", spec)
+		}),
+	)
+}
+
+// CheckReadable accepts a file on the workstation.
+func CheckReadable(file string) error {
+	if _, err := os.Stat(file); err != nil {
+		return fmt.Errorf("%s: %w; correct the path", file, errors.Unwrap(err))
+	}
+	return nil
+}
+
+func checkNetwork(network string) error {
+	_, err := netip.ParsePrefix(network)
+	return unless(err == nil, "%q is not a subnet; write it as in 10.1.0.0/16", network)
+}
+
+func checkGrace(text string) error {
+	grace, err := time.ParseDuration(text)
+	return unless(err == nil && grace >= 10*time.Second && grace <= time.Hour, "%q is not a time from 10s to 1h; write it as in 90s", text)
+}
+
+func checkDirectory(path string) error {
+	return unless(directory.MatchString(path), "%q is not an absolute path of letters, digits, '.', '+', '-' and '_'", path)
+}
+
+func unless(holds bool, format string, args ...any) error {
+	if holds {
+		return nil
+	}
+	return fmt.Errorf(format, args...)
+}
+
+// Optional makes a check accept the empty value too.
+func Optional(check func(string) error) func(string) error {
+	return func(value string) error {
+		if value == "" {
+			return nil
+		}
+		return check(value)
+	}
+}
+
+func each(values []string, check func(string) error) error {
+	for _, value := range values {
+		if err := check(value); err != nil {
+			return err
+		}
+	}
+	return nil
+}

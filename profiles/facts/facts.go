@@ -1,0 +1,60 @@
+// Package facts says what a node is.
+package facts
+
+import "net/netip"
+
+// Node is what the probe learned of one machine.
+type Node struct {
+	// Hostname is the kernel's, and FQDN is what that resolves to.
+	Hostname, FQDN string
+	// OS is ID@VERSION_ID from os-release, and Arch is from uname.
+	OS, Arch string
+	CPUs     int
+	// Tools holds the paths of the programs of interest that the site has installed, by name.
+	Tools map[string]string
+	// MPIBanner is the first line of `mpiexec --version`.
+	MPIBanner string
+	GPUs      int
+	Adapters  int
+	Ports     []Port
+	Links     []Link
+	SSHD      SSHD
+	// AccountUID is the MPI account's, if it exists. TakenIDs are the candidate user and group ids that are in use.
+	AccountUID int
+	TakenIDs   []int
+	// Job names the holder of a change that is still running.
+	Job string
+}
+
+// Platform is what nodes must share to share binaries.
+func (n Node) Platform() string { return n.OS + "/" + n.Arch }
+
+// Port is a port of an RDMA device.
+type Port struct {
+	Device string
+	Number int
+	Active bool
+	// Rate is the data rate in bits a second.
+	Rate float64
+}
+
+// Link is one address of a network interface.
+type Link struct {
+	Name    string
+	Address netip.Prefix
+	// Rate is in bits a second; it is zero where the interface is virtual or does not say.
+	Rate float64
+}
+
+// SSHD is what matters of a node's SSH server.
+type SSHD struct {
+	// Address and Port are where the operator's connection arrived.
+	Address netip.Addr
+	Port    int
+	// DropIns is whether sshd_config includes sshd_config.d.
+	DropIns bool
+	// Managed is whether hpcsetup has changed its configuration before.
+	Managed bool
+	// Keywords are those that the site's own files set, in lower case.
+	Keywords []string
+}

@@ -1,0 +1,148 @@
+// Package profiles holds what the operator wants: the profile, and the lock that pins how it was met.
+package profiles
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+)
+
+// Version is the newest format of profiles and locks that this program reads, and the one it writes.
+const Version = 1
+
+// DefaultAccount is the unprivileged account that hpcsetup creates for MPI.
+const DefaultAccount = "hpcsetup"
+
+// Profile describes one cluster.
+type Profile struct {
+	Version int    `yaml:"version"`
+	Name    string `yaml:"name,omitempty"`
+	SSH     SSH    `yaml:"ssh,omitempty"`
+	Nodes   Nodes  `yaml:"nodes"`
+	Stack   Stack  `yaml:"stack"`
+	Fabric  Fabric `yaml:"fabric,omitempty"`
+	SSHD    SSHD   `yaml:"sshd,omitempty"`
+	Users   List   `yaml:"users,omitempty,flow"`
+	RunAs   string `yaml:"run_as,omitempty"`
+	Manage  Manage `yaml:"manage,omitempty"`
+	Paths   Paths  `yaml:"paths,omitempty"`
+
+	// File is where the profile was loaded from or last saved.
+	File string `yaml:"-"`
+	// source keeps positions for errors, and comments for saving.
+	source *yaml.Node
+}
+
+// SSH overrides parts of the operator's ssh_config.
+type SSH struct {
+	Config string `yaml:"config,omitempty"`
+	User   string `yaml:"user,omitempty"`
+	Jump   List   `yaml:"jump,omitempty,flow"`
+}
+
+// Nodes names the machines, as the operator would name them to ssh.
+type Nodes struct {
+	Head    string `yaml:"head,omitempty"`
+	Compute List   `yaml:"compute"`
+}
+
+// Stack is the software that the nodes should have.
+type Stack struct {
+	OS   string    `yaml:"os,omitempty"`
+	CUDA Component `yaml:"cuda,omitempty"`
+	OFED Component `yaml:"ofed,omitempty"`
+	MPI  Component `yaml:"mpi,omitempty"`
+	OSU  Component `yaml:"osu,omitempty"`
+}
+
+// Transports that a fabric may ask for.
+const (
+	Auto = "auto"
+	RDMA = "rdma"
+	TCP  = "tcp"
+)
+
+// Fabric says what the network between the nodes should deliver.
+type Fabric struct {
+	Transport string `yaml:"transport,omitempty"`
+	Rate      string `yaml:"rate,omitempty"`
+	Network   string `yaml:"network,omitempty"`
+}
+
+// SSHD is the operator's policy for the nodes' SSH servers.
+type SSHD struct {
+	Settings      map[string]string `yaml:"settings,omitempty"`
+	RollbackAfter string            `yaml:"rollback_after,omitempty"`
+}
+
+// Grace is how long a node waits for a proven login before it takes an sshd change back.
+func (s SSHD) Grace() time.Duration {
+	grace, _ := time.ParseDuration(cmp.Or(s.RollbackAfter, "60s")) // Check vouches for it
+	return grace
+}
+
+// Manage lets a site keep things that it manages in another way.
+type Manage struct {
+	Hosts  *bool `yaml:"hosts,omitempty"`
+	SSHD   *bool `yaml:"sshd,omitempty"`
+	Limits *bool `yaml:"limits,omitempty"`
+}
+
+// On reads one of Manage's switches, which are on unless set.
+func On(setting *bool) bool { return setting == nil || *setting }
+
+// Paths moves what hpcsetup installs.
+type Paths struct {
+	Prefix  string `yaml:"prefix,omitempty"`
+	Modules string `yaml:"modules,omitempty"`
+}
+
+// Compute returns the compute nodes of a checked profile.
+func (p *Profile) Compute() []string {
+	hosts, _ := hostlist.Expand(p.Nodes.Compute...)
+	return hosts
+}
+
+// Hosts returns every node of a checked profile, the head first. Without a head, the first compute node serves.
+func (p *Profile) Hosts() []string {
+	compute := p.Compute()
+	head := cmp.Or(p.Nodes.Head, compute[0])
+	return append([]string{head}, slices.DeleteFunc(compute, func(host string) bool { return host == head })...)
+}
+
+// Account is the user that MPI runs as.
+func (p *Profile) Account() string { return cmp.Or(p.RunAs, DefaultAccount) }
+
+// Trusted returns the users who get a key for logging in from node to node.
+func (p *Profile) Trusted() []string {
+	users := slices.Clone(p.Users)
+	if p.RunAs == "" {
+		users = append(users, DefaultAccount)
+	}
+	slices.Sort(users)
+	return slices.Compact(users)
+}
+
+// List is a sequence that may be written as a single value.
+type List []string
+
+// UnmarshalYAML reads either form.
+func (l *List) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*l = List{node.Value}
+		return nil
+	}
+	return node.Decode((*[]string)(l))
+}
+
+// MarshalYAML writes the shorter form.
+func (l List) MarshalYAML() (any, error) {
+	if len(l) == 1 {
+		return l[0], nil
+	}
+	return []string(l), nil
+}

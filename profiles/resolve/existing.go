@@ -1,0 +1,31 @@
+package resolve
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/hpcsetup/hpcsetup/profiles/catalog"
+)
+
+// siteTools names the program that shows that a site has installed a component.
+var siteTools = map[string]string{"cuda": "nvcc", "ofed": "ofed_info", "mpi": "mpiexec", "osu": "osu_bw"}
+
+var dottedVersion = regexp.MustCompile(`\d+(\.\d+)+`)
+
+// existing describes a component as the site installed it on the first node.
+func (r Resolver) existing(key string) (Part, bool) {
+	if len(r.Nodes) == 0 || r.Nodes[0].Tools[siteTools[key]] == "" {
+		return Part{}, false
+	}
+	node := r.Nodes[0]
+	bin := path.Dir(node.Tools[siteTools[key]])
+	entry := catalog.Entry{Component: key, Name: "site", Title: "the site's " + strings.ToUpper(key), Paths: map[string]string{"PATH": bin}}
+	if key == "mpi" {
+		entry.Launcher, entry.Version = "hydra", dottedVersion.FindString(node.MPIBanner)
+		if strings.Contains(node.MPIBanner, "Open") {
+			entry.Launcher = "openmpi"
+		}
+	}
+	return Part{Entry: entry, Site: path.Dir(bin)}, true
+}

@@ -1,0 +1,112 @@
+package remote
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"os/user"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// endpoint is how the operator's ssh_config says to reach one host.
+type endpoint struct {
+	// settings holds what `ssh -G` printed, by keyword.
+	settings map[string][]string
+	name     string
+	// jumps are the hosts before this one, the outermost first.
+	jumps []string
+}
+
+// describe asks OpenSSH, the only thing that reads every ssh_config rightly. A destination is [user@]host[:port].
+func (p *Pool) describe(ctx context.Context, destination string) (*endpoint, error) {
+	args := []string{"-G", "-T"}
+	if p.options.Config != "" {
+		args = append(args, "-F", p.options.Config)
+	}
+	host := strings.TrimPrefix(destination, "ssh://")
+	if at := strings.LastIndex(host, "@"); at >= 0 {
+		args, host = append(args, "-l", host[:at]), host[at+1:]
+	}
+	if name, port, err := net.SplitHostPort(host); err == nil {
+		args, host = append(args, "-p", port), name
+	}
+	host = strings.Trim(host, "[]")
+	if err := p.lookups.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer p.lookups.Release(1)
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, "ssh", append(args, "--", host)...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		complaint, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
+		return nil, fmt.Errorf("cannot read the SSH configuration: %s; make `ssh -G` work first", cmp.Or(strings.TrimSpace(complaint), err.Error()))
+	}
+	e := &endpoint{name: host, settings: map[string][]string{}}
+	for line := range strings.Lines(string(out)) {
+		if keyword, value, _ := strings.Cut(strings.TrimSpace(line), " "); !strings.HasSuffix(keyword, "algorithms") {
+			e.settings[keyword] = append(e.settings[keyword], strings.Clone(value))
+		}
+	}
+	if jumps := e.get("proxyjump"); jumps != "" {
+		e.jumps = strings.Split(jumps, ",")
+	}
+	return e, nil
+}
+
+// get returns a setting's first value, with "none" as empty.
+func (e *endpoint) get(keyword string) string {
+	if values := e.settings[keyword]; len(values) > 0 && values[0] != "none" {
+		return values[0]
+	}
+	return ""
+}
+
+func (e *endpoint) address() string { return net.JoinHostPort(e.get("hostname"), e.get("port")) }
+
+// keyName is what the host's key is filed under. It is never the tunnel's peer address.
+func (e *endpoint) keyName() string {
+	if alias := e.get("hostkeyalias"); alias != "" {
+		return net.JoinHostPort(alias, "22")
+	}
+	return e.address()
+}
+
+func (e *endpoint) timeout() time.Duration {
+	seconds, _ := strconv.Atoi(e.get("connecttimeout"))
+	return time.Duration(cmp.Or(seconds, 20)) * time.Second
+}
+
+// knownHosts splits a list of files. ssh prints them unquoted, but each starts with a slash or a tilde.
+func (e *endpoint) knownHosts(keyword string) []string {
+	list := strings.NewReplacer(" /", "\n/", " ~", "\n~").Replace(e.get(keyword))
+	var files []string
+	for file := range strings.Lines(list) {
+		files = append(files, e.expand(strings.TrimSpace(file)))
+	}
+	return files
+}
+
+var localUser = sync.OnceValue(func() *user.User {
+	if current, err := user.Current(); err == nil {
+		return current
+	}
+	return &user.User{Username: os.Getenv("USER"), HomeDir: os.Getenv("HOME")} // a directory's user, to a static binary
+})
+
+// expand fills in the tilde and the tokens that `ssh -G` leaves.
+func (e *endpoint) expand(value string) string {
+	if rest, ok := strings.CutPrefix(value, "~/"); ok {
+		value = "%d/" + rest
+	}
+	return strings.NewReplacer("%%", "%", "%d", localUser().HomeDir, "%u", localUser().Username, "%n", e.name,
+		"%h", e.get("hostname"), "%p", e.get("port"), "%r", e.get("user")).Replace(value)
+}

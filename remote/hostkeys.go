@@ -1,0 +1,120 @@
+package remote
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/skeema/knownhosts"
+	"golang.org/x/crypto/ssh"
+	sshknown "golang.org/x/crypto/ssh/knownhosts"
+
+	"github.com/hpcsetup/hpcsetup/remote/shell"
+)
+
+// UnknownHostKey is the error for a host that known_hosts does not list.
+type UnknownHostKey struct {
+	Host, Type, Fingerprint string
+	// File is the known_hosts file that trusting the key would add it to.
+	File string
+	line string
+}
+
+func (*UnknownHostKey) Error() string {
+	return "its host key is not in known_hosts; run hpcsetup in a terminal to review it, or add it there yourself"
+}
+
+// knownHosts reads each set of known_hosts files once.
+type knownHosts struct {
+	mu  sync.Mutex
+	dbs map[string]*knownhosts.HostKeyDB
+}
+
+// knownHost checks one host against its files.
+type knownHost struct {
+	*endpoint
+	db *knownhosts.HostKeyDB
+}
+
+func (k *knownHosts) of(e *endpoint) (knownHost, error) {
+	files := slices.Concat(e.knownHosts("userknownhostsfile"), e.knownHosts("globalknownhostsfile"))
+	id := strings.Join(files, "\n")
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.dbs[id] == nil {
+		db, err := knownhosts.NewDB(slices.DeleteFunc(files, func(file string) bool {
+			_, err := os.Stat(file)
+			return errors.Is(err, fs.ErrNotExist)
+		})...)
+		if err != nil {
+			return knownHost{}, fmt.Errorf("%w; mend or remove that line", err)
+		}
+		if k.dbs == nil {
+			k.dbs = map[string]*knownhosts.HostKeyDB{}
+		}
+		k.dbs[id] = db
+	}
+	return knownHost{e, k.dbs[id]}, nil
+}
+
+// algorithms are those of the keys on file. For a new host they lead to the key that ssh itself would show.
+func (h knownHost) algorithms() []string {
+	algorithms := h.db.HostKeyAlgorithms(h.keyName())
+	return append(algorithms, ssh.KeyAlgoED25519, ssh.KeyAlgoECDSA256, ssh.KeyAlgoECDSA384, ssh.KeyAlgoECDSA521, ssh.KeyAlgoRSASHA512, ssh.KeyAlgoRSASHA256)
+}
+
+func (h knownHost) verify(key ssh.PublicKey) error {
+	err := h.db.HostKeyCallback()(h.keyName(), &net.TCPAddr{}, key)
+	name := knownhosts.Normalize(h.keyName())
+	mismatch, ok := errors.AsType[*sshknown.KeyError](err)
+	if !ok {
+		return err
+	}
+	if len(mismatch.Want) > 0 {
+		return fmt.Errorf("its host key has changed, to %s; if the host was reinstalled, forget the old key with: %s", ssh.FingerprintSHA256(key),
+			strings.TrimSpace(shell.Line("ssh-keygen", "-f", mismatch.Want[0].Filename, "-R", name)))
+	}
+	if h.get("hashknownhosts") == "yes" {
+		name = sshknown.HashHostname(name)
+	}
+	return &UnknownHostKey{
+		Host: h.name, Type: key.Type(), Fingerprint: ssh.FingerprintSHA256(key),
+		File: append(h.knownHosts("userknownhostsfile"), os.DevNull)[0], line: name + " " + keyLine(key) + "\n",
+	}
+}
+
+func (k *knownHosts) add(keys []*UnknownHostKey) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	clear(k.dbs)
+	lines := map[string]string{}
+	for _, key := range keys {
+		lines[key.File] += key.line
+	}
+	for file, text := range lines {
+		if file == os.DevNull {
+			return errors.New("ssh_config keeps no known_hosts for these hosts, and hpcsetup always checks host keys; set UserKnownHostsFile to a real file")
+		}
+		if old, _ := os.ReadFile(file); len(old) > 0 && old[len(old)-1] != '\n' {
+			text = "\n" + text
+		}
+		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+			return err
+		}
+		f, err := os.OpenFile(file, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+		if err != nil {
+			return err
+		}
+		_, err = f.WriteString(text)
+		if err := errors.Join(err, f.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}

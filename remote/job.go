@@ -1,0 +1,32 @@
+package remote
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/hpcsetup/hpcsetup/remote/shell"
+)
+
+// JobFunctions defines the shell function job_holder, which names who runs the job $1, if anyone does.
+//
+//go:embed job.sh
+var JobFunctions string
+
+// RunJob runs a script as root, detached from the connection, and streams its log.
+// Jobs of one name take turns. When ctx ends the job goes on, and AwaitJob can follow it again.
+func (c *Conn) RunJob(ctx context.Context, name, script string, line func(string)) error {
+	workstation, _ := os.Hostname()
+	holder := fmt.Sprintf("%s@%s since %s", localUser().Username, workstation, time.Now().UTC().Format(time.RFC3339))
+	return c.Run(ctx, Command{Script: JobFunctions + shell.Line("run_job", name, holder, script), Line: line, Tethered: true})
+}
+
+// AwaitJob streams the log of a job that is already running, until it ends.
+func (c *Conn) AwaitJob(ctx context.Context, name string, line func(string)) error {
+	return c.Run(ctx, Command{Script: JobFunctions + shell.Line("await_job", name), Line: line, Tethered: true})
+}
+
+// JobLog is where a job's log is on the node.
+func JobLog(name string) string { return "/var/log/hpcsetup/" + name + ".log" }

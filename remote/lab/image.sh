@@ -1,0 +1,39 @@
+#!/bin/sh
+# Turns the fresh Debian tree in $1 into the image of a bare node.
+set -eu
+root=$1
+
+chroot "$root" useradd --create-home --shell /bin/bash --password '*' admin
+echo 'admin ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/admin"
+chmod 440 "$root/etc/sudoers.d/admin"
+
+# Each host gets an identity of its own at first boot.
+rm -f "$root"/etc/ssh/ssh_host_* "$root/var/lib/dbus/machine-id" "$root/etc/hosts"
+: >"$root/etc/machine-id"
+: >"$root/etc/resolv.conf"
+
+# A mirror behind the site's own certificate authority must work from the lab too.
+for certificate in /usr/local/share/ca-certificates/*.crt; do
+	[ ! -e "$certificate" ] || cp "$certificate" "$root/usr/local/share/ca-certificates/"
+done
+chroot "$root" update-ca-certificates >/dev/null
+
+install -m 755 "$(dirname "$0")/boot.sh" "$root/usr/local/sbin/lab-boot"
+cat >"$root/etc/systemd/system/lab-boot.service" <<UNIT
+[Unit]
+Description=Set up this lab host
+Before=ssh.service sshd-keygen.service
+
+[Service]
+Type=oneshot
+RemainAfterExit=yes
+PassEnvironment=LAB_RATE
+ExecStart=/usr/local/sbin/lab-boot
+
+[Install]
+RequiredBy=ssh.service
+UNIT
+chroot "$root" systemctl --quiet enable lab-boot.service
+# These have nothing to do in a container, or would reach for the network.
+chroot "$root" systemctl --quiet mask console-getty.service getty-static.service sshd-keygen.service \
+	apt-daily.timer apt-daily-upgrade.timer e2scrub_all.timer e2scrub_reap.service fstrim.timer

@@ -1,0 +1,173 @@
+package remote
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/hpcsetup/hpcsetup/remote/shell"
+)
+
+// Command is a POSIX shell script to run as root. In it, $1 is SSH_CONNECTION.
+type Command struct {
+	Script string
+	Stdin  io.Reader
+	// Stdout gets the script's output as it is. Without it, Line gets each line, made safe for a terminal.
+	Stdout io.Writer
+	Line   func(string)
+	// Tethered ends the script's processes when the session ends. It excludes Stdin.
+	Tethered bool
+}
+
+// ExitError is a script's failure.
+type ExitError struct {
+	Status int
+	// Stderr holds the last lines that it complained of.
+	Stderr string
+}
+
+func (e *ExitError) Error() string { return cmp.Or(e.Stderr, fmt.Sprint("exit status ", e.Status)) }
+
+// ErrLost is returned when a connection ends under a command.
+var ErrLost = errors.New("the connection was lost")
+
+const (
+	// started divides what the login's start-up files print from the script's output.
+	started = "::hpcsetup::"
+	tether  = "exec 9<&0 </dev/null\n{ cat <&9; kill 0; } >/dev/null 2>&1 &\n"
+	// maxOutput bounds what one node can make the workstation hold.
+	maxOutput = 32 << 20
+)
+
+// Run runs a command and waits for it.
+func (c *Conn) Run(ctx context.Context, command Command) error {
+	if command.Tethered {
+		command.Script = tether + command.Script
+	}
+	// The braces make a script that was cut short a syntax error, so that none of it runs.
+	script := "{\nprintf '\\n" + started + "\\n'\nset -eu\numask 022\ncd /\n" +
+		"export LC_ALL=C PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n" + command.Script + "\n}\n"
+	// Any login shell can parse this line. The script follows on standard input, which keeps it out of the process list.
+	line := fmt.Sprintf(`sh -c 'eval "$(dd bs=%d count=1 iflag=fullblock status=none)"' sh "$SSH_CONNECTION"`, len(script))
+	return c.asRoot(ctx, func(sudo, password string) (bool, error) {
+		input := io.Reader(strings.NewReader(password + script))
+		if command.Stdin != nil {
+			input = io.MultiReader(input, command.Stdin)
+		}
+		return c.session(ctx, sudo+line, input, command)
+	})
+}
+
+// Output runs a script and returns what it printed, which is untrusted.
+func (c *Conn) Output(ctx context.Context, script string) (string, error) {
+	var out capped
+	err := c.Run(ctx, Command{Script: script, Stdout: &out})
+	return out.text.String(), err
+}
+
+// session runs one command line, and reports whether our script got to start.
+func (c *Conn) session(ctx context.Context, line string, input io.Reader, command Command) (began bool, err error) {
+	if err := c.sessions.Acquire(ctx, 1); err != nil {
+		return false, context.Cause(ctx)
+	}
+	defer c.sessions.Release(1)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	cmd, err := c.client.Command(line)
+	if err != nil {
+		return false, fmt.Errorf("%w: %w", ErrLost, err)
+	}
+	defer cmd.Close()
+	var stderr tail
+	cmd.Stderr = &stderr
+	stdin, _ := cmd.StdinPipe() // these fail only after Start
+	stdout, _ := cmd.StdoutPipe()
+	// sshd keeps a closed session open until its processes end, so a cancelled one is not waited for.
+	output, relay := io.Pipe()
+	defer context.AfterFunc(ctx, func() { output.CloseWithError(context.Cause(ctx)) })()
+	if err := cmd.Start(); err != nil {
+		return false, fmt.Errorf("%w: %w", ErrLost, err)
+	}
+	go func() {
+		if _, err := io.Copy(stdin, input); err != nil && !errors.Is(err, io.EOF) { // EOF: the script has ended
+			cancel(err)
+		} else if !command.Tethered {
+			stdin.Close()
+		}
+	}()
+	exit := make(chan error, 1)
+	go func() {
+		_, _ = io.Copy(relay, stdout)
+		exit <- cmd.Wait()
+		relay.Close()
+	}()
+	defer output.Close()
+	if began, err = deliver(bufio.NewReader(output), command); err != nil {
+		return began, cmp.Or(context.Cause(ctx), err)
+	}
+	err = <-exit
+	if failure, ok := errors.AsType[*ssh.ExitError](err); ok {
+		return began, &ExitError{Status: failure.ExitStatus(), Stderr: stderr.String()}
+	} else if err != nil {
+		return began, ErrLost
+	}
+	return began, nil
+}
+
+// deliver hands on what follows the start marker.
+func deliver(output *bufio.Reader, command Command) (began bool, err error) {
+	for {
+		line, _, err := output.ReadLine()
+		switch {
+		case errors.Is(err, io.EOF):
+			return began, nil
+		case err != nil:
+			return began, err
+		case began && command.Line != nil:
+			command.Line(shell.Text(string(line)))
+		case string(line) == started && command.Stdout != nil:
+			_, err := io.Copy(command.Stdout, output)
+			return true, err
+		case string(line) == started:
+			began = true
+		}
+	}
+}
+
+type capped struct{ text strings.Builder }
+
+func (c *capped) Write(p []byte) (int, error) {
+	if c.text.Len()+len(p) > maxOutput {
+		return 0, errors.New("the node sent more than 32 MB where little was expected")
+	}
+	return c.text.Write(p)
+}
+
+// tail keeps the end of a stream.
+type tail struct {
+	mu   sync.Mutex
+	kept []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.kept = append(t.kept, p...)
+	t.kept = t.kept[max(0, len(t.kept)-2000):]
+	return len(p), nil
+}
+
+// String returns the last three lines as one.
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	lines := strings.Split(strings.TrimSpace(string(t.kept)), "\n")
+	return shell.Text(strings.Join(lines[max(0, len(lines)-3):], "; "))
+}

@@ -1,0 +1,33 @@
+// Package shell is the one way that values enter shell scripts, and that a node's output becomes text.
+package shell
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"al.essio.dev/pkg/shellescape"
+)
+
+// Line returns a command whose arguments are all quoted. The command itself is trusted text.
+func Line(command string, args ...string) string {
+	return strings.TrimSuffix(command+" "+shellescape.QuoteCommand(args), " ") + "\n"
+}
+
+// Set returns an assignment to a shell variable.
+func Set(name, value string) string { return name + "=" + Quote(value) + "\n" }
+
+// Quote returns value as one word.
+func Quote(value string) string { return shellescape.Quote(value) }
+
+var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)?)`)
+
+// Text makes one line of untrusted output safe to show on a terminal.
+func Text(line string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return -1
+		}
+		return r
+	}, escapeSequence.ReplaceAllString(line, ""))
+}

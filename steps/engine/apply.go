@@ -1,0 +1,138 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hpcsetup/hpcsetup/steps"
+	"github.com/hpcsetup/hpcsetup/steps/event"
+	"github.com/hpcsetup/hpcsetup/steps/store"
+)
+
+// Apply writes the lock, carries out the last Plan, and ends with Validate if asked to.
+func (r *Run) Apply(ctx context.Context, validate bool) error {
+	nodes := r.active()
+	if len(nodes) == 0 {
+		return nil
+	}
+	for _, n := range r.nodes {
+		if n.progress = newProgress(n); slices.Contains(nodes, n) {
+			n.result.Status = ""
+		} else {
+			close(n.progress.ended)
+		}
+	}
+	if err := r.profile.SaveLock(r.cluster.Lock); err != nil {
+		return fmt.Errorf("cannot write the lock, so nothing was changed: %w", err)
+	}
+	if slices.ContainsFunc(nodes, func(n *node) bool { return len(n.gaps) > 0 }) {
+		r.phase("installing")
+	}
+	// Work that no node waits for any more, because they have all failed, is called off.
+	supplyCtx, callOff := context.WithCancel(ctx)
+	var background sync.WaitGroup
+	r.startSupplies(supplyCtx, &background)
+	gate := newSSHDGate(r.connected())
+	each(nodes, func(n *node) error {
+		defer close(n.progress.ended)
+		n.result.Status = event.OK
+		n.stop(r.install(ctx, n, gate))
+		r.Emit(event.Installed{Node: n.name, Result: n.result})
+		return nil
+	})
+	callOff()
+	background.Wait()
+	if r.discard(ctx); validate {
+		return r.Validate(ctx)
+	}
+	return ctx.Err()
+}
+
+// install runs one node's batches in order, while its later artifacts arrive.
+func (r *Run) install(ctx context.Context, n *node, gate *sshdGate) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	batches := n.batches()
+	arrivals := make([]chan error, len(batches))
+	for i, batch := range batches {
+		arrivals[i] = make(chan error, 1)
+		if batch.Artifact == nil {
+			arrivals[i] <- nil
+			continue
+		}
+		go func() {
+			// If these steps fail, nobody waits for the artifact.
+			if n.progress.await(r.cluster.RelayNeeds()) == nil {
+				arrivals[i] <- r.supplyOf(batch.Artifact).deliver(ctx, n)
+			}
+		}()
+	}
+	for i, batch := range batches {
+		err := <-arrivals[i]
+		if sshd, onTrial := batch.SSHD(); onTrial {
+			err = gate.pass(ctx, n, func() error { return r.trySSHD(ctx, n, batch, sshd, gate) })
+		} else if err == nil {
+			err = r.runBatch(ctx, n, batch)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Run) runBatch(ctx context.Context, n *node, batch steps.Batch) error {
+	current, percent := batch.Steps[0].Name, -1
+	job := store.Job{
+		Name:   applyJob,
+		Script: r.store.Library + batch.Script(func(user string) string { return r.keys[user].Private }),
+		Mark: func(line string) bool {
+			if step, ok := strings.CutPrefix(line, steps.MarkBegin); ok {
+				current = step
+				r.Emit(event.Step{Node: n.name, Step: step})
+			} else if step, ok := strings.CutPrefix(line, steps.MarkDone); ok {
+				r.finishStep(n, step)
+			} else if text, ok := strings.CutPrefix(line, steps.MarkPercent); !ok {
+				return false
+			} else if now, _ := strconv.Atoi(text); now > percent {
+				percent = now
+				r.Emit(event.Percent{Node: n.name, Percent: min(percent, 100)})
+			}
+			return true
+		},
+	}
+	if err := job.Run(ctx, n.host(), r.Emit); err != nil {
+		return fmt.Errorf("%s: %w", current, err)
+	}
+	return nil
+}
+
+func (r *Run) finishStep(n *node, step string) {
+	if n.progress.finish(step) {
+		n.result.Changed++
+		r.Emit(event.Step{Node: n.name, Step: step, Done: true})
+	}
+}
+
+// discard removes the copies of artifacts from the nodes that are done. A node that is not keeps them, to resume from.
+func (r *Run) discard(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	copies := map[*node][]*steps.Artifact{}
+	for _, s := range r.supplies {
+		for _, n := range where(s.nodes, func(n *node) bool { return n != s.builder }) {
+			copies[n] = append(copies[n], s.Artifact)
+		}
+	}
+	each(where(r.active(), func(n *node) bool { return copies[n] != nil }), func(n *node) error {
+		if err := r.store.Discard(ctx, n.host(), copies[n]); err != nil {
+			r.Emit(event.Log{Node: n.name, Line: "could not clear " + steps.Cache + ": " + err.Error()})
+		}
+		return nil
+	})
+}

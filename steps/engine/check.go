@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/steps"
+	"github.com/hpcsetup/hpcsetup/steps/event"
+	"github.com/hpcsetup/hpcsetup/steps/store"
+)
+
+// Check compares each node with the profile and its lock, and changes nothing.
+func (r *Run) Check(ctx context.Context) error {
+	if err := r.compare(ctx); err != nil {
+		return err
+	}
+	for _, n := range r.active() {
+		n.result.Status = event.OK
+		for _, gap := range n.gaps {
+			n.result.Drift = append(n.result.Drift, event.Item{Step: gap.Name, Reason: gap.Reason})
+		}
+		if len(n.gaps) > 0 {
+			n.result.Status, n.result.Reason = event.Drift, n.gaps[0].Name+": "+n.gaps[0].Reason
+		}
+		if len(n.gaps) > 1 {
+			n.result.Reason += fmt.Sprintf(", and %d more", len(n.gaps)-1)
+		}
+	}
+	return nil
+}
+
+// Resolve settles the stack and the roster, and stops the nodes that do not belong.
+func (r *Run) Resolve() error {
+	r.supplies = nil
+	nodes := r.connected()
+	if len(nodes) == 0 {
+		return nil
+	}
+	resolver, err := r.Resolver()
+	if err != nil {
+		return err
+	}
+	seen := make([]steps.Seen, len(nodes))
+	for i, n := range nodes {
+		n.result, n.gaps, n.transaction = event.Result{}, nil, steps.Transaction{}
+		seen[i] = steps.Seen{Name: n.name, HostKey: n.conn.HostKey(), Node: n.facts}
+	}
+	stack, err := resolver.Resolve()
+	if err != nil {
+		return err
+	}
+	resolver.Pin(stack)
+	lock := resolver.Lock
+	lock.UID = steps.AccountUID(lock.UID, resolver.Nodes)
+	r.cluster = steps.Cluster{Profile: r.profile, Stack: stack, Lock: lock, Deep: r.Deep}
+	r.store = store.Store{Library: steps.Library(stack.System), Account: r.profile.Account(), Emit: r.Emit}
+
+	blockers := r.cluster.Enrol(seen)
+	members := map[string]profiles.Member{}
+	for _, member := range lock.Roster {
+		members[member.Name] = member
+	}
+	for _, n := range nodes {
+		if n.member = members[n.name]; blockers[n.name] != "" {
+			n.stop(errors.New(blockers[n.name]))
+		}
+	}
+	return nil
+}
+
+// compare finds each node's gaps.
+func (r *Run) compare(ctx context.Context) error {
+	if err := r.Resolve(); err != nil || len(r.active()) == 0 {
+		return err
+	}
+	for _, n := range r.active() {
+		for _, request := range r.cluster.CondaRequests(n.facts.Arch) {
+			if _, locked := r.cluster.Lock.Conda[request.String()]; !locked {
+				r.phase("solving %s", request)
+				files, err := store.SolveConda(ctx, request)
+				if err != nil {
+					return errors.Join(ctx.Err(), err)
+				}
+				r.cluster.Lock.Conda[request.String()] = files
+			}
+		}
+	}
+	if err := r.choosePublicKeys(ctx); err != nil {
+		return err
+	}
+	r.surveyAll(ctx)
+	return ctx.Err()
+}
+
+func (r *Run) surveyAll(ctx context.Context) {
+	shared := r.cluster.Shared()
+	each(r.active(), func(n *node) (err error) {
+		n.gaps, err = r.survey(ctx, n, slices.Concat(shared, r.cluster.Own(n.facts, n == r.nodes[0])))
+		return err
+	})
+}
+
+func (r *Run) survey(ctx context.Context, n *node, wanted []steps.Step) ([]steps.Gap, error) {
+	if !r.Deep {
+		var cancel func()
+		ctx, cancel = context.WithTimeoutCause(ctx, answerTimeout, errNoAnswer)
+		defer cancel()
+	}
+	output, err := n.conn.Output(ctx, r.store.Library+steps.Survey(wanted))
+	if err != nil {
+		return nil, err
+	}
+	return steps.ReadSurvey(wanted, output)
+}

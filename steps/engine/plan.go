@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+	"github.com/hpcsetup/hpcsetup/steps"
+	"github.com/hpcsetup/hpcsetup/steps/event"
+)
+
+// Plan works out every change and download. On the nodes it writes only to hpcsetup's own cache.
+func (r *Run) Plan(ctx context.Context) (event.Plan, error) {
+	if err := r.compare(ctx); err != nil {
+		return event.Plan{}, err
+	}
+	if len(r.active()) > 0 {
+		if err := r.findPrivateKeys(ctx); err != nil {
+			return event.Plan{}, err
+		}
+	}
+	for _, n := range r.active() {
+		if i := slices.IndexFunc(n.gaps, func(gap steps.Gap) bool { return gap.Blocker != "" }); i >= 0 {
+			n.stop(errors.New(n.gaps[i].Blocker))
+		}
+	}
+	r.supplyPrefixes(ctx)
+	r.supplyPackages(ctx)
+	if ctx.Err() != nil {
+		return event.Plan{}, ctx.Err()
+	}
+	for _, n := range r.active() {
+		n.result.Status = event.OK
+	}
+	plan := r.describe()
+	r.Emit(plan)
+	return plan, nil
+}
+
+func (r *Run) describe() event.Plan {
+	plan := event.Plan{Stack: []string{}, Blockers: []event.Blocker{}, Changes: []event.Change{}, Artifacts: []event.Artifact{}}
+	if r.cluster.Lock != nil {
+		plan.Stack = r.cluster.Stack.Labels()
+	}
+	blockers, changes := map[string]int{}, map[string]int{}
+	for _, n := range r.nodes {
+		if n.selected && !n.usable() {
+			blocker := slot(&plan.Blockers, blockers, n.result.Reason, event.Blocker{Reason: n.result.Reason})
+			blocker.Nodes = append(blocker.Nodes, n.name)
+		}
+	}
+	for _, n := range r.active() {
+		for _, batch := range n.batches() {
+			for _, step := range batch.Steps {
+				change := slot(&plan.Changes, changes, step.Title, event.Change{Step: step.Name, Title: step.Title})
+				change.Nodes = append(change.Nodes, n.name)
+			}
+		}
+	}
+	for _, s := range r.supplies {
+		artifact := event.Artifact{Nodes: names(where(s.nodes, (*node).usable)), Title: s.Title, Builder: s.builder.name, Made: s.made, Bytes: s.Size()}
+		for _, file := range s.Files {
+			artifact.Files = append(artifact.Files, file.Name)
+		}
+		if len(artifact.Nodes) > 0 {
+			plan.Artifacts = append(plan.Artifacts, artifact)
+		}
+	}
+	return plan
+}
+
+// slot returns the item of a list that a key stands for, adding it if it is new.
+func slot[T any](list *[]T, index map[string]int, key string, fresh T) *T {
+	if _, ok := index[key]; !ok {
+		index[key], *list = len(*list), append(*list, fresh)
+	}
+	return &(*list)[index[key]]
+}
+
+func (n *node) batches() []steps.Batch {
+	todo := make([]steps.Step, len(n.gaps))
+	for i, gap := range n.gaps {
+		todo[i] = gap.Step
+	}
+	return steps.Batches(todo, n.transaction)
+}
+
+// Script is the shell that Apply would run after Plan, with private keys left out.
+func (r *Run) Script() string {
+	type group struct {
+		script string
+		nodes  []string
+	}
+	var groups []group
+	index := map[string]int{}
+	for _, n := range r.active() {
+		var script strings.Builder
+		for _, batch := range n.batches() {
+			script.WriteString(batch.Script(func(user string) string { return "(the private key of " + user + ")" }))
+			if sshd, ok := batch.SSHD(); ok {
+				script.WriteString("# Then, over a new login:\n" + sshd.Keep())
+			}
+		}
+		if script.Len() > 0 {
+			g := slot(&groups, index, script.String(), group{script: script.String()})
+			g.nodes = append(g.nodes, n.name)
+		}
+	}
+	var text strings.Builder
+	if len(groups) > 0 {
+		text.WriteString("# These functions are defined on every node.\n" + r.store.Library)
+	}
+	for _, s := range r.supplies {
+		if !s.made {
+			fmt.Fprintf(&text, "\n# On %s, unprivileged, to make %s:\n%s", s.builder.name, s.Path(), s.Build)
+		}
+	}
+	for _, g := range groups {
+		fmt.Fprintf(&text, "\n# On %s, as root:\n%s", hostlist.Fold(g.nodes), g.script)
+	}
+	return text.String()
+}

@@ -1,0 +1,201 @@
+// Package engine takes a profile to a cluster: probe, check, plan, apply, validate. Nodes run independently.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/catalog"
+	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+	"github.com/hpcsetup/hpcsetup/profiles/resolve"
+	"github.com/hpcsetup/hpcsetup/remote"
+	"github.com/hpcsetup/hpcsetup/steps"
+	"github.com/hpcsetup/hpcsetup/steps/event"
+	"github.com/hpcsetup/hpcsetup/steps/store"
+)
+
+// Operator answers what only a person can.
+type Operator interface {
+	Secret(ctx context.Context, question string) (string, error)
+	// Trust is one decision on all the host keys that are new.
+	Trust(ctx context.Context, keys []*remote.UnknownHostKey) bool
+}
+
+// Options adjust a run.
+type Options struct {
+	// Nodes is a range that limits the run to some of the profile's nodes.
+	Nodes string
+	// Deep has checks hash prefixes.
+	Deep bool
+	Emit event.Sink
+	// Operator is nil where nobody can answer.
+	Operator Operator
+}
+
+// Run is one visit to a cluster. Call Probe first. Check and Plan read the profile anew each time.
+type Run struct {
+	Options
+	profile *profiles.Profile
+	catalog *catalog.Catalog
+	pool    *remote.Pool
+	started time.Time
+	// nodes starts with the head, which is there even if Nodes leaves it out.
+	nodes []*node
+
+	cluster  steps.Cluster
+	store    store.Store
+	keys     map[string]remote.KeyPair
+	supplies []*supply
+	verdict  *event.Verdict
+}
+
+type node struct {
+	name     string
+	selected bool
+	conn     *remote.Conn
+	facts    facts.Node
+	member   profiles.Member
+	result   event.Result
+
+	gaps        []steps.Gap
+	transaction steps.Transaction
+	progress    *progress
+}
+
+// New prepares a run, and finds what is wrong with the profile without reaching for a node.
+func New(profile *profiles.Profile, known *catalog.Catalog, options Options) (*Run, error) {
+	r := &Run{Options: options, profile: profile, catalog: known, started: time.Now(), keys: map[string]remote.KeyPair{}}
+	resolver, err := r.Resolver()
+	if err != nil {
+		return nil, err
+	}
+	if err := resolver.Check(); err != nil {
+		return nil, err
+	}
+	wanted, err := hostlist.Expand(options.Nodes)
+	if err != nil {
+		return nil, &profiles.Error{Message: "--nodes: " + err.Error()}
+	}
+	strangers := set(wanted)
+	for i, name := range profile.Hosts() {
+		if selected := options.Nodes == "" || strangers[name]; selected || i == 0 {
+			r.nodes = append(r.nodes, &node{name: name, selected: selected})
+		}
+		delete(strangers, name)
+	}
+	if len(strangers) > 0 || options.Nodes != "" && len(wanted) == 0 {
+		wanted = slices.DeleteFunc(wanted, func(name string) bool { return !strangers[name] })
+		return nil, &profiles.Error{Message: fmt.Sprintf("--nodes: the profile has no %q; its nodes are %s", hostlist.Fold(wanted), hostlist.Fold(profile.Hosts()))}
+	}
+	ssh := remote.Options{Config: profile.SSH.Config, User: profile.SSH.User, Jump: profile.SSH.Jump}
+	if options.Operator != nil {
+		ssh.Ask = options.Operator.Secret
+	}
+	r.pool = remote.NewPool(ssh)
+	return r, nil
+}
+
+// Resolver resolves against the lock as it is on disk, and the nodes that have answered.
+func (r *Run) Resolver() (resolve.Resolver, error) {
+	lock, err := r.profile.LoadLock()
+	_, nodes := r.Answered()
+	return resolve.Resolver{Catalog: r.catalog, Profile: r.profile, Lock: lock, Nodes: nodes, Conda: store.CanSolveConda()}, err
+}
+
+// Answered returns the nodes that Probe reached, and what they are.
+func (r *Run) Answered() (names []string, nodes []facts.Node) {
+	for _, n := range r.connected() {
+		names, nodes = append(names, n.name), append(nodes, n.facts)
+	}
+	return names, nodes
+}
+
+// Close ends the connections.
+func (r *Run) Close() {
+	for _, n := range r.connected() {
+		n.conn.Close()
+	}
+	r.pool.Close()
+}
+
+// Summary says how each node stands.
+func (r *Run) Summary() event.Summary {
+	summary := event.Summary{Nodes: map[string]event.Result{}, Verdict: r.verdict, Seconds: time.Since(r.started).Round(time.Millisecond).Seconds()}
+	for _, n := range r.nodes {
+		if !n.selected {
+			continue
+		}
+		result := n.result
+		if result.Status == "" {
+			result.Status, result.Reason = event.Skipped, "the run stopped before it came to this node"
+		}
+		summary.Nodes[n.name], summary.Order = result, append(summary.Order, n.name)
+	}
+	return summary
+}
+
+// usable is true of a node that is connected and that nothing has stopped.
+func (n *node) usable() bool {
+	return n.conn != nil && slices.Contains([]event.Status{"", event.OK, event.Drift}, n.result.Status)
+}
+
+// stop takes a node out of the run, if err is not nil.
+func (n *node) stop(err error) {
+	switch {
+	case err == nil:
+	case errors.Is(err, context.Canceled):
+		n.result.Status, n.result.Reason = event.Skipped, "interrupted; a job that had begun runs to its end, and the next apply carries on from there"
+	case errors.Is(err, remote.ErrLost):
+		n.result.Status, n.result.Reason = event.Unreachable, "the connection was lost; when it is back, the next apply carries on from there"
+	default:
+		n.result.Status, n.result.Reason = event.Failed, err.Error()
+	}
+}
+
+func (n *node) host() store.Host { return store.Host{Member: n.member, Conn: n.conn} }
+
+func (r *Run) connected() []*node { return where(r.nodes, func(n *node) bool { return n.conn != nil }) }
+
+// active returns the nodes that the run is still working on.
+func (r *Run) active() []*node {
+	return where(r.nodes, func(n *node) bool { return n.selected && n.usable() })
+}
+
+func where(nodes []*node, keep func(*node) bool) []*node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return !keep(n) })
+}
+
+// each works on all the nodes at once. An error stops its node alone.
+func each(nodes []*node, work func(*node) error) {
+	var all sync.WaitGroup
+	for _, n := range nodes {
+		all.Go(func() { n.stop(work(n)) })
+	}
+	all.Wait()
+}
+
+func names(nodes []*node) []string {
+	all := make([]string, len(nodes))
+	for i, n := range nodes {
+		all[i] = n.name
+	}
+	return all
+}
+
+func set(items []string) map[string]bool {
+	has := make(map[string]bool, len(items))
+	for _, item := range items {
+		has[item] = true
+	}
+	return has
+}
+
+func (r *Run) phase(format string, args ...any) {
+	r.Emit(event.Phase{Text: fmt.Sprintf(format, args...)})
+}

@@ -1,0 +1,50 @@
+package steps
+
+import (
+	"strings"
+
+	"github.com/hpcsetup/hpcsetup/remote/shell"
+)
+
+// Content is text with its digest, worked out once however many nodes want it.
+type Content struct{ text, digest string }
+
+func lines(all ...string) Content {
+	text := strings.Join(all, "\n") + "\n"
+	return Content{text, Digest(text)}
+}
+
+// File is a file that hpcsetup owns.
+type File struct {
+	Path string
+	Content
+}
+
+// Check implements Want.
+func (f File) Check() string { return shell.Line("check_file", f.Path, f.digest) }
+
+// Apply implements Want.
+func (f File) Apply() string {
+	return shell.Line("remember_file", f.Path) + shell.Line("put_file", f.Path, "644", f.text)
+}
+
+// Block is a run of marked lines in a file of the site's. A new one goes last, or First where the first match wins.
+type Block struct {
+	Path  string
+	First bool
+	Content
+}
+
+// Check implements Want.
+func (b Block) Check() string { return shell.Line("check_block", b.Path, b.digest) }
+
+// Apply implements Want.
+func (b Block) Apply() string { return shell.Line("remember_file", b.Path) + b.put() }
+
+func (b Block) put() string {
+	place := "last"
+	if b.First {
+		place = "first"
+	}
+	return shell.Line("put_block", b.Path, place, b.text)
+}

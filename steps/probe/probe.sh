@@ -1,0 +1,81 @@
+# shellcheck shell=sh
+# Prints a node's facts, one to a line. It runs on every node in every run, so it starts few processes.
+
+# value FILE leaves its first line, or nothing, in $value.
+value() {
+	value=
+	{ read -r value <"$1"; } 2>/dev/null || true
+}
+
+# probe SSH_CONNECTION SSHD_DROP_IN ACCOUNT CANDIDATE_ID...
+probe() {
+	echo "connection $1"
+	probe_system
+	probe_hardware
+	probe_sshd "$2"
+	echo "job $(job_holder apply)"
+	account=$3
+	shift 3
+	{ getent passwd "$account" "$@"; getent group "$@"; } | while IFS=: read -r name _ id rest; do
+		if [ "$name" != "$account" ]; then
+			echo "taken $id"
+		elif [ "${rest#*:}" != "$rest" ]; then
+			echo "account $id"
+		fi
+	done
+}
+
+probe_system() {
+	# shellcheck disable=SC1091
+	(. /etc/os-release && echo "os $ID@${VERSION_ID-}")
+	echo "arch $(uname -m)"
+	echo "cpus $(nproc)"
+	value /proc/sys/kernel/hostname
+	echo "hostname $value $(timeout 3 hostname -f 2>/dev/null || true)"
+	PATH=$PATH:/usr/local/cuda/bin:/usr/share/lmod/lmod/libexec
+	for tool in nvcc ofed_info mpiexec osu_bw lmod; do
+		if command -v $tool >/dev/null; then
+			echo "tool $tool $(command -v $tool)"
+			[ $tool != mpiexec ] || echo "mpi $(timeout 10 mpiexec --version 2>&1 | head -n 2 | tr '\n' ' ')"
+		fi
+	done
+}
+
+probe_hardware() {
+	for device in /sys/bus/pci/devices/*; do
+		value "$device/vendor"
+		case $value in 0x10de | 0x15b3)
+			vendor=$value
+			value "$device/class"
+			echo "pci $vendor $value"
+			;;
+		esac
+	done
+	for port in /sys/class/infiniband/*/ports/*; do
+		[ -e "$port" ] || continue
+		device=${port%/ports/*}
+		value "$port/state"
+		state=${value#*: }
+		value "$port/rate"
+		# Soft-RoCE has no hardware behind it, and reports a rate that means nothing.
+		[ -e "$device/device" ] && [ ! -e "$device/parent" ] || value=0
+		echo "port ${device##*/} ${port##*/} $state $value"
+	done
+	ip -o address show scope global up | while read -r _ name _ address _; do
+		value "/sys/class/net/$name/speed"
+		[ -e "/sys/class/net/$name/device" ] || [ -e "/sys/class/net/$name/bonding" ] || value=
+		echo "link $name $address ${value:-0}"
+	done
+}
+
+probe_sshd() {
+	[ ! -e /var/lib/hpcsetup/sshd/expected ] || echo sshd-managed
+	ours=$1
+	set --
+	for file in /etc/ssh/sshd_config /etc/ssh/sshd_config.d/*.conf; do
+		[ "$file" = "$ours" ] || [ ! -f "$file" ] || set -- "$@" "$file"
+	done
+	awk '/^# BEGIN hpcsetup/, /^# END hpcsetup/ { next }
+		tolower($1) == "include" && /sshd_config\.d\/\*\.conf/ { print "sshd-drop-ins" }
+		$1 ~ /^[A-Za-z]/ { sub(/=.*/, "", $1); print "sshd", tolower($1) }' "$@" </dev/null
+}

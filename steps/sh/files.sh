@@ -1,0 +1,82 @@
+# shellcheck shell=sh
+# Files and marked blocks. These also run as ordinary users, in their homes.
+
+block_begin='# BEGIN hpcsetup: edits from here to END are overwritten'
+block_end='# END hpcsetup'
+
+fail() {
+	echo "::fail $*"
+	exit 1
+}
+
+# check_file FILE DIGEST
+check_file() {
+	[ -f "$1" ] || fail "$1 is missing"
+	[ "$(sha256sum <"$1")" = "$2  -" ] || fail "$1 differs"
+	[ "$(stat -Lc %a "$1")" = 644 ] || fail "$1 has the wrong mode"
+}
+
+# check_block FILE DIGEST
+check_block() {
+	shown=$1
+	[ "${1#/}" != "$1" ] || shown=\~$USER/$1
+	[ -f "$1" ] || fail "$shown is missing"
+	block=$(sed -n "/^$block_begin\$/,/^$block_end\$/p" "$1")
+	[ -n "$block" ] || fail "$shown has no hpcsetup block"
+	block=${block#"$block_begin"?}
+	[ "$(printf %s "${block%"$block_end"}" | sha256sum)" = "$2  -" ] || fail "the hpcsetup block in $shown differs"
+}
+
+# check_key FILE PUBLIC_KEY
+check_key() {
+	[ -f "$1" ] || fail "~$USER/$1 is missing"
+	case $(ssh-keygen -y -P '' -f "$1" 2>/dev/null) in
+	"$2"*) ;;
+	*) fail "~$USER/$1 is not the cluster's key, or others can read it" ;;
+	esac
+}
+
+# stage FILE starts its replacement in $staged, and commit puts that in place whole.
+stage() {
+	mkdir -p "$(dirname "$1")"
+	target=$(readlink -f "$1")
+	staged=$(mktemp "${target%/*}/.hpcsetup.XXXXXX")
+	trap 'rm -f "$staged"' EXIT
+}
+
+commit() {
+	sync "$staged"
+	# A file that is a mount point, as /etc/hosts often is in a container, cannot be renamed over.
+	mv -f "$staged" "$target" 2>/dev/null || cat "$staged" >"$target"
+	rm -f "$staged"
+	sync "$target" "${target%/*}"
+}
+
+# put_file FILE MODE TEXT
+put_file() {
+	stage "$1"
+	printf %s "$3" >"$staged"
+	chmod "$2" "$staged"
+	commit
+}
+
+# put_block FILE first|last TEXT
+put_block() {
+	stage "$1"
+	[ -e "$target" ] || : >"$target"
+	cp -p "$target" "$staged"
+	begin=$(sed -n "/^$block_begin\$/{=;q}" "$target")
+	end=$(sed -n "/^$block_end\$/{=;q}" "$target")
+	if [ -z "$begin$end" ]; then
+		[ "$2" = first ] && begin=1 || begin=$(($(wc -l <"$target") + 2))
+		end=$((begin - 1))
+	elif [ -z "$begin" ] || [ "$begin" -gt "${end:-0}" ]; then
+		fail "$target has lost one of the two lines that mark hpcsetup's block; remove what is left of the block"
+	fi
+	{
+		awk "NR < $begin" "$target"
+		printf '%s\n%s%s\n' "$block_begin" "$3" "$block_end"
+		awk "NR > $end" "$target"
+	} >"$staged"
+	commit
+}

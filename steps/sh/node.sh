@@ -1,0 +1,150 @@
+# shellcheck shell=sh disable=SC2154
+# The survey, the ledger, accounts and links.
+
+ledger=/var/lib/hpcsetup/ledger
+
+# objection SHELL leaves in $objection why the shell failed, or nothing.
+objection() {
+	# A failure that is tested for would switch -e off inside.
+	set +e
+	objection=$(
+		set -e
+		eval "$1" 2>&1 </dev/null
+	)
+	status=$?
+	set -e
+	if [ $status = 0 ]; then
+		objection=
+	else
+		objection=$(printf %s "${objection##*::fail }" | tail -n 2 | tr '\t\r\n' '   ')
+		objection=${objection:-it failed with status $status}
+	fi
+}
+
+# survey INDEX CHECK REQUIREMENTS prints the index, why the check fails, and why it cannot be put right.
+survey() {
+	objection "$2"
+	gap=$objection
+	[ -z "$gap" ] || objection "$3"
+	printf '%s\t%s\t%s\n' "$1" "$gap" "$objection"
+}
+
+open_ledger() {
+	if [ ! -e $ledger/version ]; then
+		install -d -m 755 ${ledger%/*}
+		install -d -m 700 $ledger $ledger/before
+		echo 1 >$ledger/version
+	fi
+}
+
+# remember KIND NAME [DETAIL] notes a change in the ledger, once, before it is made.
+remember() {
+	open_ledger
+	remembered "$1" "$2" || printf '%s\t%s\t%s\n' "$1" "$2" "${3-}" >>$ledger/journal
+}
+
+remembered() {
+	grep -qsF "$(printf '%s\t%s\t' "$1" "$2")" $ledger/journal
+}
+
+# remember_file FILE also keeps what the site had there.
+remember_file() {
+	! remembered file "$1" || return 0
+	if [ -e "$1" ]; then
+		open_ledger
+		cp -pL --parents "$1" $ledger/before
+		remember file "$1" saved
+	else
+		remember file "$1" absent
+	fi
+}
+
+require_ours() {
+	[ ! -e "$1" ] || [ -e "$1/.hpcsetup" ] || remembered file "$1" ||
+		fail "$1 exists and is not hpcsetup's; move it away, or set another place under paths in the profile"
+}
+
+# require_room PATH KILOBYTES
+require_room() {
+	path=$1
+	while [ ! -e "$path" ]; do path=$(dirname "$path"); done
+	free=$(df -Pk "$path" | awk 'NR == 2 { print $4 }')
+	[ "$free" -ge "$2" ] || fail "$path has too little room; free at least $(($2 / 1000)) MB there"
+}
+
+check_packages() {
+	missing=$(missing_packages "$@")
+	[ -z "$missing" ] || fail "not installed: $missing"
+}
+
+# missing_packages NAME... needs list_packages to have run.
+missing_packages() {
+	missing=
+	for name; do
+		case $installed in
+		*" $name "*) ;;
+		*) missing="$missing $name" ;;
+		esac
+	done
+	echo "${missing# }"
+}
+
+# as_user USER SHELL. The shell goes through a pipe, to stay out of the process list.
+as_user() {
+	id -u "$1" >/dev/null 2>&1 || fail "there is no user $1"
+	printf '{\n%s\ncd\n%s\n}\n' "$file_functions" "$2" | runuser -u "$1" -- sh -eu
+}
+
+# put_key USER FILE installs $private_key, which is already quoted for the user's shell.
+put_key() {
+	as_user "$1" "[ -d .ssh ] || mkdir -m 700 .ssh
+put_file $2 600 $private_key"
+}
+
+require_ordinary_user() {
+	uid=$(id -u "$1" 2>/dev/null) || fail "there is no user $1; create it on every node, or take it out of users"
+	[ "$uid" != 0 ] || fail "$1 has uid 0, and root never gets node-to-node trust; take it out of users"
+	case $(sudo -l -U "$1" 2>/dev/null) in
+	*"NOPASSWD: ALL"*) fail "$1 has sudo without a password, so with trust any node could gain root on the others; take it out of users" ;;
+	esac
+	as_user "$1" '[ -w . ]' >/dev/null 2>&1 || fail "$1 has no home that they can write to; create or mount it"
+}
+
+# These three take NAME UID HOME.
+check_account() {
+	entry=$(getent passwd "$1") || fail "there is no user $1"
+	case $entry in
+	*":$3:"*) [ -d "$3" ] || fail "$3 is missing" ;;
+	*) fail "the home of $1 is not $3" ;;
+	esac
+}
+
+require_free_account() {
+	case $(getent passwd "$1") in
+	*":$3:"*) ;;
+	?*) fail "the site already has a user $1; name it, or another, as run_as in the profile" ;;
+	*)
+		! getent passwd "$2" >/dev/null || fail "uid $2, which the other nodes give to $1, is taken here; free it, or name an account as run_as"
+		;;
+	esac
+}
+
+put_account() {
+	remember account "$1"
+	getent group "$1" >/dev/null || groupadd --gid "$2" "$1"
+	# '*' matches no password, yet does not lock the account against keys as '!' can.
+	getent passwd "$1" >/dev/null ||
+		useradd --system --no-log-init --uid "$2" --gid "$1" --home-dir "$3" --shell /bin/bash --password '*' --comment 'hpcsetup MPI' -K SYS_UID_MAX="$2" "$1"
+	install -d -m 700 -o "$1" -g "$1" "$3"
+}
+
+# These two take LINK TARGET.
+check_link() {
+	[ "$(readlink "$1")" = "$2" ] || fail "$1 is not a link to $2"
+	[ -e "$1" ] || fail "$2 is missing"
+}
+
+put_link() {
+	mkdir -p "${1%/*}"
+	ln -sfn "$2" "$1"
+}

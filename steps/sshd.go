@@ -1,0 +1,74 @@
+package steps
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/remote/shell"
+)
+
+// SSHDDropIn sorts early, because sshd keeps the first value that it reads.
+const SSHDDropIn = "/etc/ssh/sshd_config.d/00-hpcsetup.conf"
+
+// DefaultSSHD is set where the site has no view. An MPI launch is a burst of logins, and stock sshd drops some after ten.
+var DefaultSSHD = map[string]string{"MaxStartups": "100:30:200"}
+
+// SSHD is a change to sshd's configuration. Apply puts it on trial: unless Keep is run within Grace,
+// which a fresh login must do, the node takes it back, and does so at boot too.
+type SSHD struct {
+	Path string
+	// Edit is the File or Block that holds the settings.
+	Edit     Want
+	Settings Content
+	Grace    time.Duration
+}
+
+// Check implements Want.
+func (s SSHD) Check() string { return s.Edit.Check() + "check_sshd\n" }
+
+// Apply implements Want.
+func (s SSHD) Apply() string {
+	return shell.Line("arm_sshd", s.Path, s.Settings.text, strconv.Itoa(int(s.Grace.Seconds())), functions("sshd-settle")) +
+		s.Edit.Apply() + "reload_sshd\n"
+}
+
+// Keep ends the trial and checks the result. It needs the Library.
+func (s SSHD) Keep() string { return "settle_sshd keep\n" + s.Check() }
+
+// Restore takes the change back now. It needs the Library.
+func (SSHD) Restore() string { return "settle_sshd restore\n" }
+
+func (t target) sshd() []Step {
+	settings := maps.Clone(DefaultSSHD)
+	taken := slices.Concat(t.node.SSHD.Keywords, slices.Collect(maps.Keys(t.Profile.SSHD.Settings)))
+	maps.DeleteFunc(settings, func(keyword, _ string) bool {
+		return slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(keyword, other) })
+	})
+	maps.Copy(settings, t.Profile.SSHD.Settings)
+	if !profiles.On(t.Profile.Manage.SSHD) || len(settings) == 0 && !t.node.SSHD.Managed {
+		return nil
+	}
+	var set []string
+	for _, keyword := range slices.Sorted(maps.Keys(settings)) {
+		set = append(set, keyword+" "+settings[keyword])
+	}
+	content := lines(append([]string{"# " + managedNote}, set...)...)
+	want := SSHD{Path: SSHDDropIn, Edit: File{SSHDDropIn, content}, Settings: content, Grace: t.Profile.SSHD.Grace()}
+	if !t.node.SSHD.DropIns {
+		want.Path = "/etc/ssh/sshd_config"
+		want.Edit = Block{want.Path, true, content}
+	}
+	title := "set " + strings.Join(set, ", ") + " in sshd"
+	if len(set) == 0 {
+		title = "clear hpcsetup's settings from sshd"
+	}
+	return []Step{{
+		Name: "sshd", Title: fmt.Sprintf("%s and reload it; undone unless a new login works within %.0f s", title, want.Grace.Seconds()),
+		Want: want, Requires: shell.Line("require_sshd", content.text),
+	}}
+}

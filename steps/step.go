@@ -1,0 +1,73 @@
+// Package steps turns a resolved stack and a node's facts into steps. It is pure: steps are data, and their shell is text.
+package steps
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/hex"
+	"strings"
+
+	"github.com/hpcsetup/hpcsetup/profiles/catalog"
+	"github.com/hpcsetup/hpcsetup/remote/shell"
+)
+
+// Step is one thing that a node should have.
+type Step struct {
+	// Name identifies it on a node, and Title says what applying it does.
+	Name, Title string
+	// Needs names the steps that come first. One that the node's plan lacks is already met.
+	Needs []string
+	Want  Want
+	// Requires is shell that fails, with a remedy, where the step must not be applied.
+	Requires string
+	// KeyOf names the user whose private key the step's shell expects in $private_key.
+	KeyOf string
+}
+
+// Want is a state of a node, in shell.
+type Want interface {
+	// Check looks at the effect, changes nothing, and fails with the reason if the want is not met.
+	Check() string
+	Apply() string
+}
+
+// Script is a want that no other kind covers.
+type Script struct{ Test, Do string }
+
+// Check implements Want.
+func (s Script) Check() string { return s.Test }
+
+// Apply implements Want.
+func (s Script) Apply() string { return s.Do }
+
+//go:embed sh/*.sh
+var scripts embed.FS
+
+// functions returns embedded shell without its comments, which need not cross the wire.
+func functions(names ...string) string {
+	var b strings.Builder
+	for _, name := range names {
+		text, err := scripts.ReadFile("sh/" + name + ".sh")
+		if err != nil {
+			panic(err) // the names are constants, or a catalog's checked package managers
+		}
+		for line := range strings.Lines(string(text)) {
+			if code := strings.TrimSpace(line); code != "" && !strings.HasPrefix(code, "# ") {
+				b.WriteString(line)
+			}
+		}
+	}
+	return b.String()
+}
+
+// Library defines the shell functions that steps call on a system.
+func Library(system catalog.System) string {
+	return shell.Set("file_functions", functions("files")) + "eval \"$file_functions\"\n" +
+		functions("node", "prefix", "sshd", system.Manager)
+}
+
+// Digest identifies a list of inputs.
+func Digest(inputs ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(inputs, "\x00")))
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,84 @@
+// Package store makes each artifact once, on one node, and spreads it to the others.
+package store
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/remote"
+	"github.com/hpcsetup/hpcsetup/remote/shell"
+	"github.com/hpcsetup/hpcsetup/steps"
+	"github.com/hpcsetup/hpcsetup/steps/event"
+)
+
+//go:embed store.sh
+var functions string
+
+// Store is the artifacts of one run.
+type Store struct {
+	// Library is the nodes' steps.Library, and Account is who can log in from node to node.
+	Library, Account string
+	Emit             event.Sink
+}
+
+// Host is a node that holds or wants artifacts.
+type Host struct {
+	profiles.Member
+	Conn *remote.Conn
+}
+
+// Sum is what an artifact turned out to be. It travels only over the operator's connections.
+type Sum struct {
+	SHA256 string
+	Size   int64
+}
+
+func (s Store) script(body string) string { return s.Library + functions + "open_cache\n" + body }
+
+// Made returns, by key, those of the artifacts that a builder holds intact.
+func (s Store) Made(ctx context.Context, builder Host, artifacts ...*steps.Artifact) (map[string]Sum, error) {
+	keys := make([]string, len(artifacts))
+	for i, artifact := range artifacts {
+		keys[i] = artifact.Key
+	}
+	output, err := builder.Conn.Output(ctx, s.script(shell.Line("made", keys...)))
+	sums := map[string]Sum{}
+	for line := range strings.Lines(output) {
+		var key string
+		var sum Sum
+		if _, err := fmt.Sscan(line, &key, &sum.SHA256, &sum.Size); err == nil {
+			sums[key] = sum
+		}
+	}
+	return sums, err
+}
+
+// Make builds an artifact whose inputs have been gathered.
+func (s Store) Make(ctx context.Context, builder Host, artifact *steps.Artifact) (Sum, error) {
+	args := []string{artifact.Key, artifact.Build}
+	for _, file := range artifact.Files {
+		args = append(args, file.SHA256, file.Name)
+	}
+	job := Job{Name: "make-" + artifact.Key[:12], Script: s.script(shell.Line("make_artifact", args...))}
+	if err := job.Run(ctx, builder, s.Emit); err != nil {
+		return Sum{}, err
+	}
+	sums, err := s.Made(ctx, builder, artifact)
+	sum, made := sums[artifact.Key]
+	if err == nil && !made {
+		err = fmt.Errorf("the build left nothing; see %s", remote.JobLog(job.Name))
+	}
+	return sum, err
+}
+
+// Discard frees the room that artifacts took on a node that did not make them.
+func (s Store) Discard(ctx context.Context, host Host, artifacts []*steps.Artifact) error {
+	var files []string
+	for _, artifact := range artifacts {
+		files = append(files, artifact.Path(), artifact.Path()+".sha256")
+	}
+	return host.Conn.Run(ctx, remote.Command{Script: shell.Line("rm -f", files...)})
+}

@@ -1,0 +1,92 @@
+# shellcheck shell=sh
+# A node's side of the store: downloads by their digest, and artifacts by their key.
+
+cache=/var/cache/hpcsetup
+
+open_cache() {
+	install -d -m 755 $cache $cache/files $cache/artifacts $cache/solutions $cache/work
+}
+
+# has FILE SHA256
+has() {
+	[ -f "$1" ] && [ "$(sha256sum <"$1")" = "$2  -" ]
+}
+
+# made KEY... prints the key, digest and size of each artifact that was made here and is intact.
+made() {
+	for key; do
+		if [ -f "$cache/artifacts/$key.sha256" ] && read -r digest <"$cache/artifacts/$key.sha256" && has "$cache/artifacts/$key" "$digest"; then
+			echo "$key $digest $(wc -c <"$cache/artifacts/$key")"
+		fi
+	done
+}
+
+# lacking SHA256... prints those that are not here whole.
+lacking() {
+	for digest; do
+		has "$cache/files/$digest" "$digest" || {
+			rm -f "$cache/files/$digest"
+			echo "$digest"
+		}
+	done
+}
+
+# make_artifact KEY BUILD then SHA256 NAME for each input
+make_artifact() {
+	key=$1 build=$2 work=$cache/work/$1
+	shift 2
+	[ -z "$(made "$key")" ] || return 0
+	rm -rf "$work"
+	trap 'rm -rf "$work" "$cache/artifacts/$key.part"' EXIT
+	mkdir -p "$work/inputs"
+	while [ $# -gt 0 ]; do
+		has "$cache/files/$1" "$1" || fail "$2 does not have the digest that it should"
+		ln "$cache/files/$1" "$work/inputs/$2"
+		shift 2
+	done
+	# A uid that belongs to nobody holds no keys, and shares nothing with any daemon.
+	uid=60700
+	while getent passwd $uid >/dev/null || getent group $uid >/dev/null; do uid=$((uid + 1)); done
+	chown $uid:$uid "$work"
+	chmod 700 "$work"
+	# shellcheck disable=SC2016
+	printf '{\ncd\n%s\n}\n' "$build" | chroot --userspec=$uid:$uid --groups=$uid / \
+		env -i HOME="$work" TMPDIR="$work" PATH="$PATH" LC_ALL=C sh -euc 'eval "$(cat)"' 3>"$cache/artifacts/$key.part"
+	mv "$cache/artifacts/$key.part" "$cache/artifacts/$key"
+	sha256sum <"$cache/artifacts/$key" | cut -c-64 >"$cache/artifacts/$key.sha256"
+}
+
+# receive KEY SIZE SHA256 SOURCE... adds what SOURCE prints to the artifact, reports its size as it grows, and verifies it.
+# Others may read it meanwhile; that is how it flows down a chain of nodes.
+receive() {
+	file=$cache/artifacts/$1 size=$2 digest=$3
+	shift 3
+	exec 6>>"$file"
+	flock 6
+	have=$(wc -c <"$file")
+	if [ "$have" -lt "$size" ]; then
+		while sleep 0.5 >/dev/null 2>&1; do wc -c <"$file"; done 6>&- 2>/dev/null &
+		reporter=$!
+		"$@" | head -c $((size - have)) >&6 || true
+		kill $reporter
+	fi
+	[ "$(wc -c <"$file")" -ge "$size" ] || exit 1
+	echo "$size"
+	has "$file" "$digest" || {
+		: >"$file"
+		echo "what arrived does not have the digest that it should" >&2
+		exit 1
+	}
+}
+
+from_input() {
+	tail -c +$((have + 1))
+}
+
+# from_node ACCOUNT PORT HOST. An unprivileged login can only offer bytes, which are counted and verified here.
+from_node() {
+	runuser -u "$1" -- ssh -n -p "$2" -o BatchMode=yes -o ConnectTimeout=10 -o ServerAliveInterval=3 -o ServerAliveCountMax=3 \
+		-o ControlPath=none -o LogLevel=ERROR -c aes128-gcm@openssh.com,aes256-gcm@openssh.com,chacha20-poly1305@openssh.com,aes256-ctr -- "$3" \
+		"while [ ! -e $file ] && [ -e /proc/\$PPID ]; do sleep 0.1; done
+		{ tail -c +$((have + 1)) -s 0.2 --pid=\$PPID -f $file 2>/dev/null & } | head -c $((size - have))" 6>&-
+}

@@ -1,0 +1,47 @@
+package steps
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hpcsetup/hpcsetup/remote/shell"
+)
+
+// Gap is a step that a node lacks.
+type Gap struct {
+	Step
+	Reason string
+	// Blocker says why the step cannot be applied, if so.
+	Blocker string
+}
+
+// Survey is the script that checks all of a node's steps at once. It needs the Library.
+func Survey(steps []Step) string {
+	var script strings.Builder
+	script.WriteString("list_packages\n")
+	for i, step := range steps {
+		script.WriteString(shell.Line("survey", strconv.Itoa(i), step.Want.Check(), step.Requires))
+	}
+	return script.String()
+}
+
+// ReadSurvey returns the gaps that a survey found. A step that it says nothing of is an error, and never met.
+func ReadSurvey(steps []Step, output string) ([]Gap, error) {
+	var gaps []Gap
+	answers := slices.Collect(strings.Lines(output))
+	for i, step := range steps {
+		var fields []string
+		if i < len(answers) {
+			fields = strings.Split(shell.Text(answers[i]), "\t")
+		}
+		if len(fields) != 3 || fields[0] != strconv.Itoa(i) {
+			return nil, fmt.Errorf("the check of %s gave no answer", step.Name)
+		}
+		if fields[1] != "" {
+			gaps = append(gaps, Gap{Step: step, Reason: fields[1], Blocker: fields[2]})
+		}
+	}
+	return gaps, nil
+}

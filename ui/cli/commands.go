@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/steps/engine"
+	"github.com/hpcsetup/hpcsetup/steps/event"
+	"github.com/hpcsetup/hpcsetup/ui/text"
+	"github.com/hpcsetup/hpcsetup/ui/wizard"
+)
+
+func newPlan() *cobra.Command {
+	var script bool
+	var lines []string
+	v := &visit{quiet: true, report: func(event.Summary) []string { return lines }}
+	v.work = func(ctx context.Context, run *engine.Run) error {
+		plan, err := run.Plan(ctx)
+		if err != nil {
+			return err
+		}
+		lines = text.Plan(plan, 0)
+		if len(plan.Changes)+len(plan.Blockers) == 0 {
+			lines = append(lines, "Nothing to change.")
+		}
+		if script {
+			shell := run.Script()
+			run.Emit(event.Script{Text: shell})
+			lines = []string{"# " + strings.Join(lines, "\n# "), "", shell}
+		}
+		return nil
+	}
+	cmd := v.command(&cobra.Command{
+		Use: "plan PROFILE", Short: "Show what apply would change, and what stands in its way",
+		Example: "  hpcsetup plan alpha\n  hpcsetup plan alpha --script | less",
+	})
+	cmd.Flags().BoolVar(&script, "script", false, "print the exact shell")
+	return cmd
+}
+
+func newApply() *cobra.Command {
+	var yes, noValidate bool
+	v := applyVisit(&noValidate)
+	cmd := v.command(&cobra.Command{
+		Use: "apply PROFILE", Short: "Make the nodes match a profile, then validate the fabric",
+		Example: "  hpcsetup apply alpha\n  hpcsetup apply ./alpha.yaml --yes --json",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if yes && (v.json || !hasScreen()) {
+				return v.run(cmd.Context(), args[0])
+			}
+			profile, err := profiles.Load(args[0])
+			if err != nil {
+				return err
+			}
+			if v.json || !hasScreen() {
+				return usageError{errors.New("nobody is here to confirm the plan; read it with `hpcsetup plan`, then add --yes")}
+			}
+			return runWizard(cmd.Context(), wizard.Options{Profile: profile, Replay: true, Yes: yes, NoValidate: noValidate, Nodes: v.nodes}, false)
+		},
+	})
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask to confirm the plan (this never accepts a host key)")
+	cmd.Flags().BoolVar(&noValidate, "no-validate", false, "do not run osu_bw")
+	return cmd
+}
+
+func applyVisit(noValidate *bool) *visit {
+	return &visit{report: applyReport, work: func(ctx context.Context, run *engine.Run) error {
+		if _, err := run.Plan(ctx); err != nil {
+			return err
+		}
+		return run.Apply(ctx, !*noValidate)
+	}}
+}
+
+func applyReport(summary event.Summary) []string {
+	return append([]string{"", text.Applied(summary)}, text.Verdict(summary, 0)...)
+}
+
+func newCheck() *cobra.Command {
+	v := &visit{
+		quiet:  true,
+		work:   func(ctx context.Context, run *engine.Run) error { return run.Check(ctx) },
+		report: func(summary event.Summary) []string { return append(text.Problems(summary, 0), text.Checked(summary)) },
+	}
+	cmd := v.command(&cobra.Command{
+		Use: "check PROFILE", Short: "Report drift from a profile and its lock, changing nothing",
+		Long: fmt.Sprintf("Report drift from a profile and its lock, changing nothing. It exits %d if there is drift.", exitDrift),
+	})
+	cmd.Flags().BoolVar(&v.deep, "deep", false, "hash every file of the prefixes, where the default compares sizes")
+	return cmd
+}
+
+func newValidate() *cobra.Command {
+	v := &visit{
+		work: func(ctx context.Context, run *engine.Run) error {
+			if err := run.Resolve(); err != nil {
+				return err
+			}
+			return run.Validate(ctx)
+		},
+		report: func(summary event.Summary) []string { return append([]string{""}, text.Verdict(summary, 0)...) },
+	}
+	return v.command(&cobra.Command{Use: "validate PROFILE", Short: "Time every node with osu_bw, and name those that fall short"})
+}

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/catalog"
+	"github.com/hpcsetup/hpcsetup/steps/engine"
+	"github.com/hpcsetup/hpcsetup/steps/event"
+	"github.com/hpcsetup/hpcsetup/ui/plain"
+)
+
+// visit is what every command that reaches nodes has in common.
+type visit struct {
+	nodes      string
+	json, deep bool
+	// quiet keeps progress out of the output.
+	quiet bool
+	// work runs once the nodes are probed, and report words the summary.
+	work   func(context.Context, *engine.Run) error
+	report func(event.Summary) []string
+}
+
+// command gives a command the PROFILE argument and the shared flags.
+func (v *visit) command(cmd *cobra.Command) *cobra.Command {
+	cmd.Args = cobra.ExactArgs(1)
+	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		return profiles.Saved(), cobra.ShellCompDirectiveDefault
+	}
+	cmd.Flags().StringVar(&v.nodes, "nodes", "", "only these nodes, as in `gpu[01-04]`")
+	cmd.Flags().BoolVar(&v.json, "json", false, "print JSON Lines, the last of them a summary")
+	if cmd.RunE == nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error { return v.run(cmd.Context(), args[0]) }
+	}
+	return cmd
+}
+
+func (v *visit) run(ctx context.Context, pathOrName string) error {
+	profile, err := profiles.Load(pathOrName)
+	if err != nil {
+		return err
+	}
+	known, err := catalog.Load()
+	if err != nil {
+		return err
+	}
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	options := engine.Options{Nodes: v.nodes, Deep: v.deep, Emit: plain.Lines(os.Stdout)}
+	if v.json {
+		options.Emit = plain.JSON(os.Stdout)
+	} else if v.quiet {
+		options.Emit = func(event.Event) {}
+	}
+	if canPrompt() {
+		options.Operator = terminal{interrupt}
+	}
+	run, err := engine.New(profile, known, options)
+	if err != nil {
+		return err
+	}
+	defer run.Close()
+	if err = run.Probe(ctx); err == nil {
+		err = v.work(ctx, run)
+	}
+	summary := run.Summary()
+	if options.Emit(summary); !v.json && (err == nil || ctx.Err() != nil) {
+		plain.Print(os.Stdout, v.report(summary)...)
+	}
+	return cmp.Or(err, verdictOf(summary))
+}

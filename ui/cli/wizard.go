@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/catalog"
+	"github.com/hpcsetup/hpcsetup/ui/plain"
+	"github.com/hpcsetup/hpcsetup/ui/text"
+	"github.com/hpcsetup/hpcsetup/ui/wizard"
+)
+
+func runWizardCommand(cmd *cobra.Command, args []string) (err error) {
+	var options wizard.Options
+	if len(args) == 1 {
+		if options.Profile, err = profiles.Load(args[0]); err != nil {
+			cmd.SuggestionsMinimumDistance = 2
+			if commands := cmd.SuggestionsFor(args[0]); len(commands) > 0 {
+				return fmt.Errorf("%w; or did you mean `hpcsetup %s`?", err, commands[0])
+			}
+			return err
+		}
+	}
+	return runWizard(cmd.Context(), options, true)
+}
+
+// runWizard opens the full screen, and afterwards leaves the result on the ordinary one.
+func runWizard(ctx context.Context, options wizard.Options, showReplay bool) (err error) {
+	if !hasScreen() {
+		return usageError{errors.New("the wizard needs a terminal; without one, use `hpcsetup apply PROFILE --yes` or `hpcsetup demo --yes`")}
+	}
+	if options.Catalog, err = catalog.Load(); err != nil {
+		return err
+	}
+	outcome, err := wizard.Run(ctx, options)
+	if outcome == nil {
+		return err
+	}
+	plain.Print(os.Stdout, applyReport(outcome.Summary)...)
+	if showReplay {
+		plain.Print(os.Stdout, "Replay: "+text.Accent.Render(outcome.Replay))
+	}
+	return cmp.Or(err, verdictOf(outcome.Summary))
+}

@@ -1,0 +1,206 @@
+// Package live keeps the state of a running install, and draws it.
+package live
+
+import (
+	"sync"
+	"time"
+
+	"github.com/hpcsetup/hpcsetup/steps/event"
+)
+
+// logLines is how much of each node's log is kept. The node has the rest.
+const logLines = 200
+
+// Board takes events from any goroutine. The screen reads it a few times a second, however fast they come.
+type Board struct {
+	mu    sync.Mutex
+	phase string
+	nodes []*node
+	named map[string]*node
+	rows  []event.Row
+	pairs int
+	pace  pace
+}
+
+type node struct {
+	name string
+	// steps counts those of the plan, and done those that are finished.
+	steps, done int
+	step        string
+	// hasPackages is true of a node with a package transaction, which has come to percent.
+	hasPackages bool
+	percent     int
+	transfers   []event.Transfer
+	result      event.Result
+	log         []string
+	send, recv  float64
+}
+
+// Take is the board's event.Sink.
+func (b *Board) Take(e event.Event) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	switch e := e.(type) {
+	case event.Phase:
+		b.phase = e.Text
+	case event.Plan:
+		b.expect(e)
+	case event.Step:
+		n := b.node(e.Node)
+		if n.step = e.Step; e.Done {
+			n.done, n.step = n.done+1, ""
+			n.say("done: " + e.Step)
+		}
+	case event.Percent:
+		b.node(e.Node).percent = e.Percent
+	case event.Transfer:
+		b.node(e.Node).transfer(e)
+	case event.Log:
+		b.node(e.Node).say(e.Line)
+	case event.Installed:
+		n := b.node(e.Node)
+		if n.result = e.Result; e.Reason != "" {
+			n.say(string(e.Status) + ": " + e.Reason)
+		}
+	case event.Pair:
+		sender, receiver := b.node(e.Sender), b.node(e.Receiver)
+		sender.send, receiver.recv = max(sender.send, e.MBps), max(receiver.recv, e.MBps)
+		b.pairs++
+	case event.Row:
+		b.rows = append(b.rows, e)
+	case event.Summary:
+		for name, result := range e.Nodes {
+			b.node(name).result = result
+		}
+	}
+}
+
+// Reset lists the nodes in the order to show them, and forgets all else.
+func (b *Board) Reset(names []string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.phase, b.nodes, b.named, b.rows, b.pairs, b.pace = "", nil, nil, nil, 0, pace{}
+	for _, name := range names {
+		b.node(name)
+	}
+}
+
+// Phase is what the run is doing.
+func (b *Board) Phase() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.phase
+}
+
+// Timing reports whether osu_bw has begun to give figures.
+func (b *Board) Timing() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.pairs > 0
+}
+
+// Len is the number of nodes.
+func (b *Board) Len() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.nodes)
+}
+
+// Log returns the name of the node at an index, and the end of its log.
+func (b *Board) Log(index int) (string, []string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	n := b.nodes[index]
+	return n.name, append([]string(nil), n.log...)
+}
+
+func (b *Board) node(name string) *node {
+	if b.named[name] == nil {
+		if b.named == nil {
+			b.named = map[string]*node{}
+		}
+		b.named[name] = &node{name: name}
+		b.nodes = append(b.nodes, b.named[name])
+	}
+	return b.named[name]
+}
+
+func (b *Board) expect(plan event.Plan) {
+	for _, blocker := range plan.Blockers {
+		for _, name := range blocker.Nodes {
+			b.node(name).result = event.Result{Status: event.Failed, Reason: blocker.Reason}
+			b.node(name).say(blocker.Reason)
+		}
+	}
+	for _, change := range plan.Changes {
+		for _, name := range change.Nodes {
+			b.node(name).steps++
+		}
+	}
+	for _, artifact := range plan.Artifacts {
+		for _, name := range artifact.Nodes {
+			n := b.node(name)
+			n.hasPackages = n.hasPackages || artifact.Title == "packages"
+			if name != artifact.Builder { // its inputs' size stands in for its own, until that is known
+				n.transfer(event.Transfer{Artifact: artifact.Title, Total: artifact.Bytes})
+			}
+		}
+	}
+}
+
+func (n *node) say(line string) {
+	const longest = 300
+	if len(line) > longest {
+		line = string([]rune(line[:longest]))
+	}
+	n.log = append(n.log[max(0, len(n.log)+1-logLines):], line)
+}
+
+func (n *node) transfer(e event.Transfer) {
+	for i, t := range n.transfers {
+		// A builder gathers "packages" once for each kind of node.
+		if t.Artifact == e.Artifact && t.Inputs == e.Inputs && (!t.Inputs || t.Bytes < t.Total) {
+			n.transfers[i] = e
+			return
+		}
+	}
+	n.transfers = append(n.transfers, e)
+}
+
+// work is how much a node has done, and has in all, in rough seconds.
+func (n *node) work() (done, total float64) {
+	const perStep, perTransaction, bytesPerSecond = 0.3, 10, 12e6
+	done, total = perStep*float64(n.done), perStep*float64(n.steps)
+	if n.hasPackages {
+		done, total = done+perTransaction*float64(n.percent)/100, total+perTransaction
+	}
+	for _, t := range n.transfers {
+		if !t.Inputs {
+			done, total = done+float64(t.Bytes)/bytesPerSecond, total+float64(t.Total)/bytesPerSecond
+		}
+	}
+	if n.result.Status != "" {
+		return total, total
+	}
+	return done, total
+}
+
+// pace tells the time left from the progress so far, smoothed so that it does not jump about.
+type pace struct {
+	began, updated time.Time
+	left           time.Duration
+}
+
+func (p *pace) update(now time.Time, share float64) (left time.Duration, known bool) {
+	if p.began.IsZero() {
+		p.began = now
+	}
+	elapsed := now.Sub(p.began)
+	if elapsed < 2*time.Second || share < 0.05 {
+		return 0, false
+	}
+	estimate := time.Duration(float64(elapsed) * (1 - share) / share)
+	weight := min(1, now.Sub(p.updated).Seconds()/2)
+	p.left, p.updated = p.left+time.Duration(weight*float64(estimate-p.left)), now
+	return p.left, true
+}

@@ -1,0 +1,116 @@
+package wizard
+
+import (
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+	"charm.land/huh/v2"
+
+	"github.com/hpcsetup/hpcsetup/ui/text"
+)
+
+// form is a screen of huh fields under a few lines of introduction.
+type form struct {
+	form  *huh.Form
+	intro func(width int) []string
+	// done is called when the form is submitted, and left when Esc abandons it.
+	done, left    func()
+	width, height int
+}
+
+func newForm(done func(), fields ...huh.Field) *form {
+	keys := huh.NewDefaultKeyMap()
+	keys.Input.Next.SetKeys("enter", "tab", "down")
+	keys.Input.Prev.SetKeys("shift+tab", "up")
+	keys.Input.Prev.SetHelp("↑", "previous")
+	keys.Input.Submit.SetHelp("enter", "continue")
+	keys.Select.Submit.SetHelp("enter", "choose")
+	return &form{
+		form:  huh.NewForm(huh.NewGroup(fields...)).WithTheme(text.FormTheme).WithKeyMap(keys).WithShowHelp(false).WithShowErrors(false),
+		intro: func(int) []string { return nil }, done: done, left: func() {},
+	}
+}
+
+// saying puts paragraphs above the fields.
+func (f *form) saying(paragraphs ...string) *form {
+	f.intro = func(width int) (lines []string) {
+		for _, paragraph := range paragraphs {
+			lines = append(lines, text.Hang("", paragraph, min(width, 100))...)
+		}
+		return lines
+	}
+	return f
+}
+
+func (f *form) Init() tea.Cmd { return f.form.Init() }
+
+func (f *form) Update(msg tea.Msg) tea.Cmd {
+	if f.form.State != huh.StateNormal {
+		return nil
+	}
+	if pressed, ok := msg.(tea.KeyPressMsg); ok && pressed.String() == "esc" && !f.usesEsc() {
+		f.left()
+		return back(f)
+	}
+	_, cmd := f.form.Update(msg)
+	if f.form.State == huh.StateCompleted {
+		f.done()
+		return next(f)
+	}
+	return cmd
+}
+
+// usesEsc is true while a list is being filtered.
+func (f *form) usesEsc() bool {
+	return slices.ContainsFunc(f.form.KeyBinds(), func(b key.Binding) bool { return b.Enabled() && slices.Contains(b.Keys(), "esc") })
+}
+
+func (f *form) View(width, height int) string {
+	const faultLines = 2
+	lines := f.intro(width)
+	if len(lines) > height/2 {
+		lines = append(lines[:height/2-1], text.Faint.Render("…"))
+	}
+	if len(lines) > 0 {
+		lines = append(lines, "")
+	}
+	if room := height - len(lines) - faultLines; width != f.width || room != f.height {
+		f.width, f.height = width, room
+		f.form.WithWidth(width).WithHeight(room)
+	}
+	lines = append(lines, strings.TrimRight(f.form.View(), " \n"))
+	for _, fault := range f.form.Errors() {
+		lines = append(lines, text.Hang(text.Bad.Render("✗ "), text.Bad.Render(fault.Error()), width)...)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (f *form) Keys() []key.Binding {
+	if f.usesEsc() {
+		return f.form.KeyBinds()
+	}
+	return append(f.form.KeyBinds(), hint("esc", "back"))
+}
+
+// input is a line of text, which is trimmed before it is checked.
+func input(title, placeholder string, value *string, check func(string) error) *huh.Input {
+	return huh.NewInput().Title(title).Placeholder(placeholder).Value(value).Validate(func(text string) error {
+		return check(strings.TrimSpace(text))
+	})
+}
+
+// eachWord checks a list, which may be empty.
+func eachWord(check func(string) error) func(string) error {
+	return func(text string) error {
+		for _, word := range words(text) {
+			if err := check(word); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func words(text string) []string { return strings.Fields(strings.ReplaceAll(text, ",", " ")) }

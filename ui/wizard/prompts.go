@@ -1,0 +1,55 @@
+package wizard
+
+import (
+	"context"
+	"errors"
+
+	tea "charm.land/bubbletea/v2"
+	"charm.land/huh/v2"
+
+	"github.com/hpcsetup/hpcsetup/remote"
+	"github.com/hpcsetup/hpcsetup/ui/text"
+)
+
+// promptMsg puts a screen over the current one until it is answered.
+type promptMsg struct{ screen }
+
+// operator answers the engine's questions inside the wizard.
+type operator struct{ program *tea.Program }
+
+func (o operator) Secret(ctx context.Context, question string) (string, error) {
+	var secret string
+	if !o.ask(ctx, func(decided func(bool)) screen {
+		f := newForm(func() { decided(true) }, huh.NewInput().Title(question).EchoMode(huh.EchoModePassword).Value(&secret))
+		f.left = func() { decided(false) }
+		return f.saying("It is kept in memory only, for this run.")
+	}) {
+		return "", errors.New("it was not given")
+	}
+	return secret, nil
+}
+
+func (o operator) Trust(ctx context.Context, keys []*remote.UnknownHostKey) bool {
+	return o.ask(ctx, func(decided func(bool)) screen {
+		// Not Enter, which is pressed without reading.
+		p := newPage(hint("y", "trust these keys"), func(int) []string { return text.HostKeys(keys) })
+		p.refuse, p.decided = "leave these hosts out", decided
+		return p
+	})
+}
+
+func (o operator) ask(ctx context.Context, open func(decided func(bool)) screen) bool {
+	answer := make(chan bool, 1)
+	o.program.Send(promptMsg{open(func(accepted bool) {
+		select {
+		case answer <- accepted:
+		default:
+		}
+	})})
+	select {
+	case accepted := <-answer:
+		return accepted
+	case <-ctx.Done():
+		return false
+	}
+}
