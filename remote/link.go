@@ -120,6 +120,9 @@ func (l *login) explain(err error) error {
 // open returns the byte stream to a host's sshd.
 func open(ctx context.Context, e *endpoint, via *link) (net.Conn, error) {
 	dial, route := new(net.Dialer).DialContext, "at "+e.address()
+	if e.get("hostname") == e.name { // without the name, nodes that fail alike share one line
+		route = "to port " + e.get("port")
+	}
 	if via != nil {
 		dial, route = via.client.DialContext, "through "+via.endpoint.name
 	} else if command := e.get("proxycommand"); command != "" {

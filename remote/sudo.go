@@ -32,7 +32,7 @@ func (c *Conn) asRoot(ctx context.Context, run func(sudo, password string) (bega
 	case !exited || sudo == "":
 		return errors.New("the login does not run commands; check its shell and any ForceCommand")
 	case password != nil || !strings.Contains(strings.ToLower(exit.Stderr), "passw"):
-		return fmt.Errorf("cannot become root: %s; log in as root, or as a user with sudo", exit)
+		return fmt.Errorf("cannot become root: %s; log in as root, or as a user with sudo", exit.Error())
 	}
 	if err := c.learnSudoPassword(ctx); err != nil {
 		return err

@@ -152,7 +152,8 @@ func (l *Lab) start(ctx context.Context, host, image string, address netip.Addr,
 		"--cap-add", "NET_ADMIN,SYS_PTRACE,AUDIT_WRITE",
 		"--volume", l.keyDir(host) + ":/run/lab:ro,z",
 		"--env", "LAB_RATE=" + strconv.FormatFloat(spec.LinkRate, 'f', 0, 64),
-		"--network", fmt.Sprintf("%s:interface_name=eth0,ip=%s", l.name(), address),
+		// Without a fixed MAC, a host that restarts is out of reach until its neighbours forget the old one.
+		"--network", fmt.Sprintf("%s:interface_name=eth0,ip=%s,mac=02:00:%s", l.name(), address, net.HardwareAddr(address.AsSlice())),
 	}
 	if host == Bastion {
 		args = append(args, "--network", l.name()+"-door:interface_name=eth1", "--publish", fmt.Sprintf("127.0.0.1:%d:22", port))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
 	"github.com/hpcsetup/hpcsetup/steps"
+	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/store"
 )
 
@@ -185,6 +186,8 @@ func (r *Run) make(ctx context.Context, s *supply, gathered func()) (err error) 
 	if err := s.builder.progress.await(s.Needs); err != nil {
 		return err
 	}
+	r.Emit(event.Making{Node: s.builder.name, Artifact: s.Title})
+	defer r.Emit(event.Making{Node: s.builder.name, Artifact: s.Title, Done: true})
 	s.sum, err = r.store.Make(ctx, s.builder.host(), s.Artifact)
 	return err
 }

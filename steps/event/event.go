@@ -75,6 +75,13 @@ type Transfer struct {
 	Total    int64  `json:"total"`
 }
 
+// Making says that a builder has begun or finished making an artifact.
+type Making struct {
+	Node     string `json:"node"`
+	Artifact string `json:"artifact"`
+	Done     bool   `json:"done"`
+}
+
 // Log is a line of a node's output.
 type Log struct {
 	Node string `json:"node"`
@@ -121,6 +128,9 @@ func (Percent) Type() string { return "percent" }
 
 // Type implements Event.
 func (Transfer) Type() string { return "transfer" }
+
+// Type implements Event.
+func (Making) Type() string { return "making" }
 
 // Type implements Event.
 func (Log) Type() string { return "log" }

@@ -118,7 +118,7 @@ install_packages() {
 	apt-get -qq -c $repository/apt.conf update >/dev/null
 	# Not a pipeline's status, which would be sed's.
 	{ apt-get -q -c $repository/apt.conf install --yes --no-install-recommends --no-remove -- "$@" 2>&1 </dev/null && : >$repository/ok; } |
-		sed -u -e '/^dlstatus:/d' -e 's/^pmstatus:.*:\([0-9]*\)\.[0-9]*:.*/::percent \1/' -e 's/^E: /::fail apt: /' -e 's/^pmerror:\([^:]*\):[^:]*:/::fail \1: /'
+		sed -u -e '/^dlstatus:\|^Get:/d' -e 's/^pmstatus:.*:\([0-9]*\)\.[0-9]*:.*/::percent \1/' -e 's/^E: /::fail apt: /' -e 's/^pmerror:\([^:]*\):[^:]*:/::fail \1: /'
 	[ -e $repository/ok ] || exit 1
 	rm -rf $repository
 }

@@ -68,7 +68,14 @@ func (j *judge) retests() []pair {
 		return round
 	}
 	for _, t := range j.timings {
-		if busy[t.sender] || busy[t.receiver] || j.good(t) {
+		if busy[t.sender] || busy[t.receiver] {
+			continue
+		}
+		if back := (pair{t.receiver, t.sender}); j.good(t) {
+			// Among three, the two good nodes can only vouch for each other.
+			if !j.proven(back.sender, sending) && !j.proven(back.receiver, receiving) && len(j.between(back)) == 0 {
+				add(back)
+			}
 			continue
 		}
 		noPartners := j.fairTrials(t.sender, sending)+j.fairTrials(t.receiver, receiving) == 0

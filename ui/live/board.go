@@ -2,6 +2,7 @@
 package live
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -31,6 +32,7 @@ type node struct {
 	hasPackages bool
 	percent     int
 	transfers   []event.Transfer
+	making      []string
 	result      event.Result
 	log         []string
 	send, recv  float64
@@ -55,6 +57,11 @@ func (b *Board) Take(e event.Event) {
 		b.node(e.Node).percent = e.Percent
 	case event.Transfer:
 		b.node(e.Node).transfer(e)
+	case event.Making:
+		n := b.node(e.Node)
+		if n.making = slices.DeleteFunc(n.making, func(title string) bool { return title == e.Artifact }); !e.Done {
+			n.making = append(n.making, e.Artifact)
+		}
 	case event.Log:
 		b.node(e.Node).say(e.Line)
 	case event.Installed:

@@ -28,8 +28,8 @@ func (b *Board) Fabric(ceiling float64, width, height int) []string {
 	tableRoom := max(tableWidth, b.nameWidth()+19)
 	column := min(max((width-axisWidth-tableRoom)/sizes, 1), 5)
 	lines := curve(b.rows, ceiling, column, min(height, 28))
-	for i, row := range b.table(len(lines)) {
-		lines[i] = text.Pad(lines[i], axisWidth+column*sizes+1) + row
+	for i, row := range b.table(len(lines) - 1) {
+		lines[i+1] = text.Pad(lines[i+1], axisWidth+column*sizes+2) + row
 	}
 	return lines
 }

@@ -104,6 +104,9 @@ func (n *node) activity() string {
 	} else if n.step != "" {
 		doing = append(doing, n.step)
 	}
+	if len(n.making) > 0 {
+		doing = append(doing, "making "+strings.Join(n.making, ", "))
+	}
 	waitingFor := "its turn"
 	for _, t := range slices.Backward(n.transfers) {
 		if t.From != "" && t.Bytes < t.Total {

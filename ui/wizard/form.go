@@ -20,11 +20,20 @@ type form struct {
 	width, height int
 }
 
+// What the keys that move between fields are said to do.
+const (
+	toNext     = "next"
+	toPrevious = "previous"
+)
+
 func newForm(done func(), fields ...huh.Field) *form {
 	keys := huh.NewDefaultKeyMap()
 	keys.Input.Next.SetKeys("enter", "tab", "down")
 	keys.Input.Prev.SetKeys("shift+tab", "up")
-	keys.Input.Prev.SetHelp("↑", "previous")
+	keys.Input.Prev.SetHelp("↑", toPrevious)
+	keys.Select.Prev.SetHelp("shift+tab", toPrevious)
+	keys.Input.Next.SetHelp("enter", toNext)
+	keys.Select.Next.SetHelp("enter", toNext)
 	keys.Input.Submit.SetHelp("enter", "continue")
 	keys.Select.Submit.SetHelp("enter", "choose")
 	return &form{
@@ -50,16 +59,33 @@ func (f *form) Update(msg tea.Msg) tea.Cmd {
 	if f.form.State != huh.StateNormal {
 		return nil
 	}
-	if pressed, ok := msg.(tea.KeyPressMsg); ok && pressed.String() == "esc" && !f.usesEsc() {
+	pressed, _ := msg.(tea.KeyPressMsg)
+	if pressed.String() == "esc" && !f.usesEsc() {
 		f.left()
 		return back(f)
 	}
+	does := f.meaning(pressed)
 	_, cmd := f.form.Update(msg)
-	if f.form.State == huh.StateCompleted {
+	// huh changes field by a message, which fast typing overtakes: the start of one answer would end the last.
+	switch {
+	case f.form.State == huh.StateCompleted:
 		f.done()
 		return next(f)
+	case does == toPrevious:
+		return f.form.PrevField()
+	case does == toNext && f.form.GetFocusedField().Error() == nil:
+		return f.form.NextField()
 	}
 	return cmd
+}
+
+func (f *form) meaning(pressed tea.KeyPressMsg) string {
+	for _, binding := range f.form.KeyBinds() {
+		if key.Matches(pressed, binding) {
+			return binding.Help().Desc
+		}
+	}
+	return ""
 }
 
 // usesEsc is true while a list is being filtered.

@@ -1,0 +1,32 @@
+# Each target installs what it lacks, and says so.
+export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
+
+.PHONY: build demo test test-full lint bench
+
+build:
+	go build -o bin/hpcsetup .
+
+demo: build
+	@scripts/need.sh lab
+	bin/hpcsetup demo
+
+# One package at a time: a lab's timings need the machine.
+test:
+	@scripts/need.sh lab test
+	go test -p 1 -timeout 14m ./...
+
+# RUN narrows it, as in `make test-full RUN=CUDA`.
+test-full:
+	@scripts/need.sh lab test full
+	go test -p 1 -timeout 4h -tags full -v -run '$(RUN)' ./e2e
+
+lint:
+	@scripts/need.sh lint
+	go vet -tags full,bench ./...
+	golangci-lint run
+	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+
+# ARGS passes flags, as in `make bench ARGS='-nodes 4 -rounds 1'`.
+bench:
+	@scripts/need.sh lab test bench
+	go test -tags bench -timeout 8h -run '^$$' -bench '$(or $(RUN),.)' -benchtime 1x ./bench -args $(ARGS)

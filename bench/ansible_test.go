@@ -1,0 +1,105 @@
+//go:build bench
+
+package bench
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	. "github.com/hpcsetup/hpcsetup/e2e/harness"
+	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/remote"
+	"github.com/hpcsetup/hpcsetup/remote/shell"
+)
+
+const (
+	packages  = "zstd environment-modules rdma-core ibverbs-providers ibverbs-utils rdmacm-utils infiniband-diags"
+	compilers = "gcc g++ gfortran make"
+	python    = "python3 python3-apt"
+)
+
+// ansible is the peer. It is given, off the clock, what hpcsetup does for itself: Python on every node,
+// a package cache on the head with every node's index up to date, and MVAPICH already built.
+type ansible struct {
+	lab *Lab
+	dir string
+}
+
+// newAnsible takes the files of the end state from a lab that hpcsetup has installed.
+func newAnsible(b *testing.B, l *Lab) *ansible {
+	a := &ansible{lab: l, dir: b.TempDir()}
+	require.NoError(b, os.Mkdir(a.path("cache"), 0o755))
+	l.Console(b, "head", `mkdir /tmp/kit; cd /tmp/kit; mkdir files ssh cache
+cp --parents /etc/hpcsetup/hostfile /etc/security/limits.d/90-hpcsetup.conf /usr/share/modules/modulefiles/mvapich/4.1 files
+tar -c -C /opt/hpcsetup/mvapich/4.1 . | zstd -q --long=27 >cache/mvapich.tar.zst
+ssh-keygen -q -t ed25519 -N '' -f ssh/id_ed25519; mv ssh/id_ed25519.pub ssh/authorized_keys; chmod -R a+rX .`).Exits(0)
+	a.take(b, "head", "/tmp/kit/.", "")
+
+	pool := remote.NewPool(remote.Options{Config: l.Path("ssh_config")})
+	defer pool.Close()
+	bare, err := pool.Dial(b.Context(), "bastion")
+	require.NoError(b, err)
+	defer bare.Close()
+	proxy, stop, err := bare.Proxy(strings.Fields(l.Console(b, "bastion", `apt-get update --print-uris | cut -d"'" -f2`).Text()))
+	require.NoError(b, err)
+	defer stop()
+	_, err = bare.Output(b.Context(), "export http_proxy="+proxy+" https_proxy="+proxy+`
+mkdir -p /tmp/cache/partial; cd /tmp/cache; apt-get update
+apt-get install -y --download-only --no-install-recommends -o Dir::Cache::archives=/tmp/cache `+strings.Join([]string{packages, compilers, python}, " ")+`
+rm -r partial lock
+for deb in *.deb; do
+	name=$(echo "$deb" | tr %+ __); [ "$name" = "$deb" ] || mv "$deb" "$name"
+	dpkg-deb -f "$name"; printf 'Filename: ./%s\nSize: %s\nSHA256: %s\n\n' "$name" "$(wc -c <"$name")" "$(sha256sum <"$name" | cut -c-64)"
+done >Packages
+cd /tmp; apt-get download ansible-mitogen python3-mitogen; for deb in *.deb; do dpkg-deb -x "$deb" mitogen; done`)
+	require.NoError(b, err)
+	a.take(b, "bastion", "/tmp/cache/.", "cache")
+	a.take(b, "bastion", "/tmp/mitogen/usr/lib/python3/dist-packages", "mitogen")
+	return a
+}
+
+func (a *ansible) path(name string) string { return filepath.Join(a.dir, name) }
+
+func (a *ansible) take(b *testing.B, host, from, to string) {
+	AsRoot(b, "podman", "cp", a.lab.Container(host)+":"+from, a.path(to)).Exits(0)
+	AsRoot(b, "chown", "-R", fmt.Sprint(os.Getuid()), a.dir).Exits(0)
+}
+
+// prepare readies a bare lab.
+func (a *ansible) prepare(b *testing.B) {
+	profile, err := profiles.Load(a.lab.Profile())
+	require.NoError(b, err)
+	var inventory, hosts, known, head string
+	for _, host := range profile.Hosts() {
+		address := a.lab.Console(b, host, "hostname -I").Text()
+		inventory, hosts = inventory+host+" address="+address+"\n", hosts+address+" "+host+"\n"
+		known += host + " " + Read(b, a.lab.Path("lab-keys/"+host+"/host_key.pub"))
+		source := "http://" + head + ":8000"
+		if host == "head" {
+			head, source = address, "file:/srv/cache"
+			a.lab.Copy(b, a.path("cache"), host, "/srv/cache")
+		}
+		a.lab.Console(b, host, "echo 'deb [trusted=yes] "+source+` ./' >/etc/apt/sources.list
+apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends `+python).Exits(0)
+		if host == "head" {
+			a.lab.Console(b, host, "systemd-run python3 -m http.server -d /srv/cache 8000").Exits(0)
+			a.lab.Await(b, host, "ss -ltn | grep :8000")
+		}
+	}
+	list := func(words string) string { return `["` + strings.Join(strings.Fields(words), `","`) + `"]` }
+	Write(b, a.path("inventory"), inventory+"[all:vars]\npackages="+list(packages)+"\ncompilers="+list(compilers)+"\n")
+	Write(b, a.path("hosts"), hosts)
+	Write(b, a.path("known_hosts"), known)
+}
+
+func (a *ansible) run(b *testing.B, strategy string) string {
+	return Exec(b, "env", "ANSIBLE_CONFIG=ansible/ansible.cfg", "ANSIBLE_STRATEGY="+strategy,
+		"PYTHONPATH="+a.path("mitogen"), "ANSIBLE_STRATEGY_PLUGINS="+a.path("mitogen/ansible_mitogen/plugins/strategy"),
+		"ANSIBLE_SSH_ARGS="+strings.TrimSpace(shell.Line("-F", sharedConfig(b, a.lab, "*"))), "LC_ALL=C.UTF-8",
+		"ansible-playbook", "-i", a.path("inventory"), "ansible/site.yaml").Text()
+}

@@ -1,0 +1,99 @@
+package harness
+
+import (
+	"crypto/rand"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/hpcsetup/hpcsetup/remote/shell"
+)
+
+// Lab is a practice cluster that lasts as long as its test.
+type Lab struct {
+	Dir   string
+	Nodes int
+	flags []string
+}
+
+// NewLab starts a lab. The flags are those of `lab up`.
+func NewLab(t testing.TB, nodes int, flags ...string) *Lab {
+	t.Helper()
+	l := &Lab{Dir: filepath.Join(t.TempDir(), "t"+strings.ToLower(rand.Text()[:6])), Nodes: nodes, flags: flags}
+	t.Cleanup(func() { l.Down(t) })
+	l.Renew(t)
+	return l
+}
+
+// Down removes the lab.
+func (l *Lab) Down(t testing.TB) {
+	t.Helper()
+	Run(t, "lab", "down", "--dir", l.Dir).Exits(0)
+}
+
+// Renew replaces every host with a bare one, which has new keys.
+func (l *Lab) Renew(t testing.TB) {
+	t.Helper()
+	l.Down(t)
+	Run(t, append([]string{"lab", "up", "--dir", l.Dir, "--nodes", strconv.Itoa(l.Nodes)}, l.flags...)...).Exits(0)
+}
+
+// Path is that of a file in the lab's directory.
+func (l *Lab) Path(name string) string { return filepath.Join(l.Dir, name) }
+
+// Profile is the path of the profile that `lab up` wrote.
+func (l *Lab) Profile() string { return l.Path("profile.yaml") }
+
+// WriteProfile saves a profile for all the lab's nodes, given its remaining keys.
+func (l *Lab) WriteProfile(t testing.TB, name, rest string) string {
+	t.Helper()
+	return Write(t, l.Path(name+".yaml"), fmt.Sprintf("version: 1\nssh: {config: ./ssh_config}\nnodes:\n  head: head\n  compute: node[01-%02d]\n%s\n", l.Nodes, rest))
+}
+
+// Container names a host's container.
+func (l *Lab) Container(host string) string { return "hpcsetup-" + filepath.Base(l.Dir) + "-" + host }
+
+// Console runs a script as root on a host, without going through its sshd.
+func (l *Lab) Console(t testing.TB, host, script string) Result {
+	t.Helper()
+	return AsRoot(t, "podman", "exec", l.Container(host), "sh", "-ec", script)
+}
+
+// Copy puts a file or folder of this machine on a host.
+func (l *Lab) Copy(t testing.TB, from, host, to string) {
+	t.Helper()
+	AsRoot(t, "podman", "cp", from, l.Container(host)+":"+to).Exits(0)
+}
+
+// SSH runs a command as the operator, with OpenSSH.
+func (l *Lab) SSH(t testing.TB, host, command string) Result {
+	t.Helper()
+	return Exec(t, "timeout", "300", "ssh", "-F", l.Path("ssh_config"), "-o", "BatchMode=yes", host, command)
+}
+
+// As runs a script in a user's login shell, where there is no terminal to prompt on.
+func (l *Lab) As(t testing.TB, user, host, script string) Result {
+	t.Helper()
+	return l.SSH(t, host, shell.Line("sudo runuser -l", user, "-c", "set -e\n"+script))
+}
+
+// Await waits until a script succeeds on a host.
+func (l *Lab) Await(t testing.TB, host, script string) {
+	t.Helper()
+	Until(t, func() bool { return l.Console(t, host, script).Code == 0 }, func() string { return host + ": " + script })
+}
+
+// Until waits for a condition, long enough for a busy machine.
+func Until(t testing.TB, holds func() bool, describe func() string) {
+	t.Helper()
+	for deadline := time.Now().Add(5 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			require.FailNow(t, "it never happened", describe())
+		}
+	}
+}

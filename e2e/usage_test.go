@@ -1,0 +1,53 @@
+package e2e
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	. "github.com/hpcsetup/hpcsetup/e2e/harness"
+)
+
+// closedJump is the start of a profile whose jump host is a loopback port that nothing listens on.
+func closedJump(t *testing.T) string {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	require.NoError(t, listener.Close())
+	return fmt.Sprintf("version: 1\nssh: {config: %s, jump: %q}\nnodes:\n  compute: gpu[1-3]\n", os.DevNull, listener.Addr())
+}
+
+func TestBadInputGetsOneMessageAndChangesNothing(t *testing.T) {
+	start := closedJump(t)
+	for name, c := range map[string]struct {
+		rest, flag string
+		code       int
+		message    string
+	}{
+		"unknown key":      {"stack:\n  cdua: 12.8\n", "--yes", 2, `p.yaml:6:3: unknown key "cdua"; did you mean "cuda"?`},
+		"unknown version":  {"stack:\n  mpi: openmpi@5.0.99\n", "--yes", 2, `p.yaml:6:8: stack.mpi: "openmpi@5.0.99" is not in the catalog; did you mean openmpi@5.0.`},
+		"unknown system":   {"stack: {os: plan9@4}\n", "--yes", 2, `"plan9@4" is not a supported system`},
+		"unknown node":     {"stack: {}\n", "--nodes=gpu9 --yes", 2, `the profile has no "gpu9"; its nodes are gpu[1-3]`},
+		"unknown flag":     {"stack: {}\n", "--force", 2, "see `hpcsetup apply --help`"},
+		"no consent":       {"stack: {}\n", "", 2, "then add --yes"},
+		"unreachable jump": {"stack: {}\n", "--yes", 1, "gpu[1-3]  unreachable: jump host 127.0.0.1: cannot connect to port"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			result := Run(t, append([]string{"apply", Write(t, filepath.Join(dir, "p.yaml"), start+c.rest)}, strings.Fields(c.flag)...)...).Exits(c.code)
+			assert.Equal(t, 1, strings.Count(result.Stdout+result.Stderr, c.message), result.Stdout+result.Stderr)
+			assert.NoFileExists(t, filepath.Join(dir, "p.lock"))
+		})
+	}
+}
+
+func TestWizardLeavesTheTerminalAsItWasAfterCtrlC(t *testing.T) {
+	term := Open(t, Write(t, filepath.Join(t.TempDir(), "p.yaml"), closedJump(t)+"stack: {}\n"))
+	term.Expect("> gpu[1-3]").Type(Enter, Enter, Enter, Enter, Enter).Expect("jump host 127.0.0.1", "try again")
+	term.Type(Esc).Expect("> gpu[1-3]").Type(CtrlC).Exits(130)
+}
