@@ -94,6 +94,8 @@ apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-r
 	list := func(words string) string { return `["` + strings.Join(strings.Fields(words), `","`) + `"]` }
 	Write(b, a.path("inventory"), inventory+"[all:vars]\npackages="+list(packages)+"\ncompilers="+list(compilers)+"\n")
 	Write(b, a.path("hosts"), hosts)
+	// Forks that race to open the bastion's connection would meet its MaxStartups.
+	Exec(b, "ssh", "-F", sharedConfig(b, a.lab, "*"), "bastion", "true").Exits(0)
 	Write(b, a.path("known_hosts"), known)
 }
 

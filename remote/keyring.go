@@ -46,7 +46,8 @@ func (k *keyring) signers(l *login) []ssh.Signer {
 		}
 		var signer ssh.Signer = fileSigner{file, l}
 		if i := slices.IndexFunc(held, sameKey(file.public)); i >= 0 {
-			signer, held = held[i], slices.Delete(held, i, i+1)
+			signer = held[i]
+			held = slices.Delete(held, i, i+1)
 		}
 		for _, certificateFile := range append([]string{path + "-cert.pub"}, e.settings["certificatefile"]...) {
 			if certificate, ok := readPublicKey(e.expand(certificateFile)).(*ssh.Certificate); ok {
