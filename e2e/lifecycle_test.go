@@ -42,7 +42,7 @@ func wizardInstalls(t *testing.T, l *Lab, profile string) {
 	addUser(t, l)
 	require.NoError(t, os.Truncate(l.Path("lab-keys/known_hosts"), 0))
 	term := Open(t)
-	term.Expect("Compute nodes").Type("node[01-03", Enter).Expect("the '[' is never closed")
+	term.Expect("Start from", "Preset: singa-cuda10").Type(Enter).Expect("Compute nodes").Type("node[01-03", Enter).Expect("the '[' is never closed")
 	term.Type("]", Enter, "head", Enter, Enter, Enter, l.Path("ssh_config"), Enter)
 	term.Expect("1 host not seen before", "bastion").Type("y")
 	term.Expect("4 hosts not seen before", "node03").Type("y")
@@ -109,7 +109,7 @@ func repairsDrift(t *testing.T, l *Lab, profile string) {
 	Run(t, "check", profile, "--nodes", "head").Exits(0)
 
 	repair := Run(t, "apply", profile, "--yes", "--no-validate", "--json").Exits(0)
-	assert.Equal(t, map[string]int{"node01": 1, "node02": 1, "node03": 2}, changed(repair.Summary()))
+	assert.Equal(t, map[string]int{"node01": 1, "node02": 2, "node03": 2}, changed(repair.Summary()))
 	Run(t, "check", profile).Exits(0)
 	l.Console(t, "node03", "grep storage /etc/hosts").Exits(0)
 

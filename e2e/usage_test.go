@@ -29,13 +29,14 @@ func TestBadInputGetsOneMessageAndChangesNothing(t *testing.T) {
 		code       int
 		message    string
 	}{
-		"unknown key":      {"stack:\n  cdua: 12.8\n", "--yes", 2, `p.yaml:6:3: unknown key "cdua"; did you mean "cuda"?`},
-		"unknown version":  {"stack:\n  mpi: openmpi@5.0.99\n", "--yes", 2, `p.yaml:6:8: stack.mpi: "openmpi@5.0.99" is not in the catalog; did you mean openmpi@5.0.`},
-		"unknown system":   {"stack: {os: plan9@4}\n", "--yes", 2, `"plan9@4" is not a supported system`},
-		"unknown node":     {"stack: {}\n", "--nodes=gpu9 --yes", 2, `the profile has no "gpu9"; its nodes are gpu[1-3]`},
-		"unknown flag":     {"stack: {}\n", "--force", 2, "see `hpcsetup apply --help`"},
-		"no consent":       {"stack: {}\n", "", 2, "then add --yes"},
-		"unreachable jump": {"stack: {}\n", "--yes", 1, "gpu[1-3]  unreachable: jump host 127.0.0.1: cannot connect to port"},
+		"unknown key":        {"stack:\n  cdua: 12.8\n", "--yes", 2, `p.yaml:6:3: unknown key "cdua"; did you mean "cuda"?`},
+		"unknown version":    {"stack:\n  mpi: openmpi@5.0.99\n", "--yes", 2, `p.yaml:6:8: stack.mpi: "openmpi@5.0.99" is not in the catalog; did you mean openmpi@5.0.`},
+		"a version as shell": {"stack: {cuda: $(reboot)}\n", "--yes", 2, `"$(reboot)" is not one word`},
+		"unknown system":     {"stack: {os: plan9@4}\n", "--yes", 2, `"plan9@4" is not a supported system`},
+		"unknown node":       {"stack: {}\n", "--nodes=gpu9 --yes", 2, `the profile has no "gpu9"; its nodes are gpu[1-3]`},
+		"unknown flag":       {"stack: {}\n", "--force", 2, "see `hpcsetup apply --help`"},
+		"no consent":         {"stack: {}\n", "", 2, "then add --yes"},
+		"unreachable jump":   {"stack: {}\n", "--yes", 1, "gpu[1-3]  unreachable: jump host 127.0.0.1: cannot connect to port"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/netip"
 	"os"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,6 +24,9 @@ var (
 	sshdKeyword = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
 	directory   = regexp.MustCompile(`^(/[A-Za-z0-9_+-][A-Za-z0-9_.+-]*)+/?$`)
 	condaSpec   = regexp.MustCompile(`^[a-z0-9_][a-z0-9_.-]*(=[A-Za-z0-9_.*]+){0,2}$`)
+	packageSpec = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.+-]*[A-Za-z0-9+](=[A-Za-z0-9_.+:~*?-]+)?$`)
+	pipSpec     = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]*(\[[A-Za-z0-9_,-]+\])?( ?[<>=!~]=? ?[A-Za-z0-9_.*+!-]+,?)*$`)
+	word        = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.+-]{0,99}$`)
 	sha256Hex   = regexp.MustCompile(`^[0-9a-f]{64}$`)
 )
 
@@ -36,6 +40,7 @@ func (p *Profile) Check() error {
 	rules := []rule{
 		{"version", unless(p.Version == Version, "start the file with the line `version: %d`", Version)},
 		{"name", Optional(CheckName)(p.Name)},
+		{"catalog", Optional(CheckReadable)(p.Catalog)},
 		{"ssh.config", Optional(CheckReadable)(p.SSH.Config)},
 		{"ssh.user", Optional(CheckLogin)(p.SSH.User)},
 		{"ssh.jump", each(p.SSH.Jump, CheckJump)},
@@ -49,11 +54,18 @@ func (p *Profile) Check() error {
 		{"manage.sshd", unless(On(p.Manage.SSHD) || len(p.SSHD.Settings) == 0, "it is off, so sshd.settings would be ignored; remove one of the two")},
 		{"users", each(p.Users, CheckTrusted)},
 		{"run_as", Optional(CheckTrusted)(p.RunAs)},
+		{"stack.extras", checkExtras(p.Stack.Extras)},
+		{"stack.packages", each(p.Stack.Packages, CheckPackage)},
+		{"stack.pip", each(p.Stack.Pip, checkPip)},
+		{"stack.settings", each(slices.Sorted(maps.Values(p.Stack.Settings)), CheckWord)},
+		{"stack.downloads", Optional(CheckReadable)(p.Stack.Downloads)},
+		{"stack.jobs", unless(p.Stack.Jobs >= 0, "it cannot be negative")},
+		{"stack.hold_kernel", unless(!p.Stack.HoldKernel || On(p.Manage.Pins), "manage.pins is off, so it would be ignored; remove one of the two")},
 		{"paths.prefix", Optional(checkDirectory)(p.Paths.Prefix)},
 		{"paths.modules", Optional(checkDirectory)(p.Paths.Modules)},
 	}
-	for _, key := range Components {
-		rules = append(rules, rule{"stack." + key, p.Stack.Component(key).check()})
+	for _, key := range p.Stack.Keys() {
+		rules = append(rules, rule{Place(key), p.Stack.Component(key).check()})
 	}
 	for _, r := range rules {
 		if r.fault != nil {
@@ -114,10 +126,45 @@ func CheckSettings(settings map[string]string) error {
 	return nil
 }
 
+// CheckWord accepts a version or a setting, which becomes part of paths, URLs and shell.
+func CheckWord(value string) error {
+	return unless(word.MatchString(value), "%q is not one word of letters, digits, '.', '+', '-' and '_'", value)
+}
+
+// CheckDigest accepts a SHA-256.
+func CheckDigest(digest string) error {
+	return unless(sha256Hex.MatchString(digest), "sha256 is 64 digits of 0-9 and a-f, as sha256sum prints them")
+}
+
+// CheckPackage accepts one of the distribution's packages. A '-' at the end would have apt remove it.
+func CheckPackage(spec string) error {
+	return unless(packageSpec.MatchString(spec), "%q is not a package; write name or name=version, and several as a list", spec)
+}
+
+func checkPip(spec string) error {
+	return unless(pipSpec.MatchString(spec), "%q is not a requirement; write it as in numpy or onnx==1.6.0", spec)
+}
+
+func checkExtras(extras []Component) error {
+	seen := map[string]bool{}
+	for _, extra := range extras {
+		if slices.Contains(Components, extra.Name()) {
+			return fmt.Errorf("%s has a key of its own; move it to stack.%[1]s", extra.Name())
+		}
+		if extra.Use == "" || seen[extra.Name()] {
+			return fmt.Errorf("%q is empty or there twice; name each extra once", extra.Name())
+		}
+		seen[extra.Name()] = true
+	}
+	return nil
+}
+
 func (c *Component) check() error {
 	return cmp.Or(
-		unless(c.Use != "" || c.From == "" && c.URL == "" && c.SHA256 == "" && len(c.With) == 0, "the long form needs `use`, as in {use: openmpi@5.0.10, from: conda-forge}"),
-		unless(c.SHA256 == "" || sha256Hex.MatchString(c.SHA256), "sha256 is 64 digits of 0-9 and a-f, as sha256sum prints them"),
+		unless(c.Use != "" || reflect.ValueOf(*c).IsZero(), "the long form needs `use`, as in {use: openmpi@5.0.10, from: conda-forge}"),
+		each(strings.Split(c.Use, "@"), Optional(CheckWord)),
+		Optional(CheckDigest)(c.SHA256),
+		Optional(CheckWord)(c.Git),
 		each(c.With, func(spec string) error {
 			return unless(condaSpec.MatchString(spec), "%q is not a package; write name or name=version", spec)
 		}),

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -15,9 +16,27 @@ import (
 // maxFileSize is far above any real profile or lock.
 const maxFileSize = 10 << 20
 
-// decodeFile reads a versioned YAML file into a struct, and returns its tree.
+// maxValues bounds what a file's aliases can expand to.
+const maxValues = 2_000_000
+
+// DecodeFile reads a versioned YAML file into a struct.
 // It refuses what the struct has no place for, in the file's words and not in Go's.
-func decodeFile(file string, into any) (*yaml.Node, error) {
+func DecodeFile(file string, into any) error {
+	text, err := ReadFile(file)
+	if err != nil {
+		return err
+	}
+	return Decode(file, text, into)
+}
+
+// Decode is DecodeFile for text that has been read.
+func Decode(file string, text []byte, into any) error {
+	_, err := decodeTree(file, text, into)
+	return err
+}
+
+// ReadFile reads a file that a person wrote, and refuses one that is too large to be that.
+func ReadFile(file string) ([]byte, error) {
 	f, err := os.Open(file)
 	if err != nil {
 		return nil, &Error{Message: err.Error()}
@@ -30,6 +49,10 @@ func decodeFile(file string, into any) (*yaml.Node, error) {
 	if len(text) > maxFileSize {
 		return nil, &Error{File: file, Message: "the file is over 10 MB; is it the right one?"}
 	}
+	return text, nil
+}
+
+func decodeTree(file string, text []byte, into any) (*yaml.Node, error) {
 	root, fault := decode(text, into)
 	if fault != nil {
 		fault.File = file
@@ -44,7 +67,7 @@ func decode(text []byte, into any) (*yaml.Node, *Error) {
 		return nil, syntaxError(err)
 	}
 	if len(documents) == 0 {
-		return nil, &Error{Message: "the file is empty; it needs version, nodes and stack"}
+		return nil, &Error{Message: "the file is empty"}
 	}
 	for _, extra := range documents[1:] {
 		if extra.Content[0].ShortTag() != "!!null" {
@@ -59,7 +82,7 @@ func decode(text []byte, into any) (*yaml.Node, *Error) {
 			return nil, at(version, "format version %d is newer than this hpcsetup, which reads %d; upgrade hpcsetup", n, Version)
 		}
 	}
-	if fault := checkShape(root, reflect.TypeOf(into).Elem(), "the file"); fault != nil {
+	if fault := new(shape).check(root, reflect.TypeOf(into).Elem(), "the file"); fault != nil {
 		return nil, fault
 	}
 	if err := root.Decode(into); err != nil {
@@ -89,30 +112,39 @@ func syntaxError(err error) *Error {
 	return &Error{Line: load.Mark.Line, Column: load.Mark.Column, Message: load.Message + "; " + remedy}
 }
 
-// checkShape compares a value with the type that will receive it. name is the key that it stands under.
-func checkShape(node *yaml.Node, t reflect.Type, name string) *Error {
+// shape counts the values that it has checked.
+type shape int
+
+// check compares a value with the type that will receive it. name is the key that it stands under.
+func (s *shape) check(node *yaml.Node, t reflect.Type, name string) *Error {
+	if *s++; *s > maxValues {
+		return at(node, "the file's aliases expand to over %d values; write it with fewer", maxValues)
+	}
 	if node.Kind == yaml.AliasNode {
+		if contains(node.Alias, node) {
+			return at(node, "the alias *%s stands within itself", node.Value)
+		}
 		node = node.Alias
 	}
-	hasShortForm := t == reflect.TypeFor[List]() || t == reflect.TypeFor[Component]()
+	hasShortForm := reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]())
 	if node.ShortTag() == "!!null" || hasShortForm && node.Kind == yaml.ScalarNode {
 		return nil
 	}
 	switch t.Kind() {
 	case reflect.Struct, reflect.Map:
-		return checkMapping(node, t, name)
+		return s.checkMapping(node, t, name)
 	case reflect.Slice:
 		if node.Kind != yaml.SequenceNode {
 			return at(node, "%s takes a list", name)
 		}
 		for _, item := range node.Content {
-			if fault := checkShape(item, t.Elem(), "an item of "+name); fault != nil {
+			if fault := s.check(item, t.Elem(), "an item of "+name); fault != nil {
 				return fault
 			}
 		}
 	default:
-		if node.Kind != yaml.ScalarNode || node.Decode(reflect.New(t).Interface()) != nil {
-			expected := map[reflect.Kind]string{reflect.String: "a single value", reflect.Pointer: "true or false"}[t.Kind()]
+		if node.Kind != yaml.ScalarNode || t.Kind() != reflect.String && node.Decode(reflect.New(t).Interface()) != nil {
+			expected := map[reflect.Kind]string{reflect.String: "a single value", reflect.Pointer: "true or false", reflect.Bool: "true or false"}[t.Kind()]
 			if expected == "" {
 				expected = "a whole number"
 			}
@@ -122,7 +154,7 @@ func checkShape(node *yaml.Node, t reflect.Type, name string) *Error {
 	return nil
 }
 
-func checkMapping(node *yaml.Node, t reflect.Type, name string) *Error {
+func (s *shape) checkMapping(node *yaml.Node, t reflect.Type, name string) *Error {
 	if node.Kind != yaml.MappingNode {
 		return at(node, "%s takes lines of the form key: value", name)
 	}
@@ -135,13 +167,17 @@ func checkMapping(node *yaml.Node, t reflect.Type, name string) *Error {
 		seen[key.Value] = key.Line
 		valueType, fault := typeUnder(t, key)
 		if fault == nil {
-			fault = checkShape(node.Content[i+1], valueType, key.Value)
+			fault = s.check(node.Content[i+1], valueType, key.Value)
 		}
 		if fault != nil {
 			return fault
 		}
 	}
 	return nil
+}
+
+func contains(tree, node *yaml.Node) bool {
+	return tree == node || slices.ContainsFunc(tree.Content, func(child *yaml.Node) bool { return contains(child, node) })
 }
 
 func typeUnder(t reflect.Type, key *yaml.Node) (reflect.Type, *Error) {

@@ -2,9 +2,11 @@ package profiles
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/adrg/xdg"
@@ -29,8 +31,16 @@ func Saved() []string {
 	return names
 }
 
-// Load reads and checks the profile at a path, or else the one saved under that name.
+// Load reads and checks the profile at a path, or else the one saved under that name. A preset has no nodes, and no file.
 func Load(pathOrName string) (*Profile, error) {
+	if name, ok := strings.CutPrefix(pathOrName, PresetPrefix); ok {
+		p, err := preset(name)
+		if err != nil {
+			return nil, &Error{Message: err.Error()}
+		}
+		p.Preset = name
+		return p, nil
+	}
 	for _, file := range []string{pathOrName, SavedFile(pathOrName)} {
 		if info, err := os.Stat(file); err == nil && !info.IsDir() {
 			return load(file)
@@ -44,19 +54,50 @@ func Load(pathOrName string) (*Profile, error) {
 }
 
 func load(file string) (p *Profile, err error) {
-	p = &Profile{File: file}
-	if p.source, err = decodeFile(file, p); err != nil {
+	text, err := ReadFile(file)
+	if err != nil {
 		return nil, err
 	}
+	p = &Profile{File: file}
+	if p.source, err = decodeTree(file, text, p); err != nil {
+		return nil, err
+	}
+	if own := p; own.Preset != "" {
+		if p, err = preset(own.Preset); err != nil {
+			return nil, own.Errorf("preset", "%v", err)
+		}
+		p.File, p.source = own.File, own.source
+		if err := p.source.Decode(p); err != nil {
+			return nil, err
+		}
+	}
 	for _, key := range []string{"version", "nodes", "stack"} {
-		if _, value := entry(p.source, key); value == nil {
+		if _, value := entry(p.source, key); value == nil && (key != "stack" || p.Preset == "") {
 			return nil, &Error{File: file, Line: 1, Column: 1, Message: fmt.Sprintf("the key %q is missing; a profile needs version, nodes and stack", key)}
 		}
 	}
 	for _, path := range p.localPaths() {
 		*path = LocalPath(filepath.Dir(file), *path)
 	}
-	return p, p.Check()
+	if err := p.Check(); err != nil {
+		return nil, err
+	}
+	return p, cmp.Or(p.readScripts("pre", p.Stack.Pre), p.readScripts("post", p.Stack.Post))
+}
+
+// readScripts takes the carriage returns and the byte order mark that a shell would choke on off each.
+func (p *Profile) readScripts(key string, scripts []Script) error {
+	for i, script := range scripts {
+		text, err := ReadFile(script.Run)
+		if err != nil {
+			return p.Errorf("stack."+key, "%v; correct the path", err)
+		}
+		if bytes.IndexByte(text, 0) >= 0 {
+			return p.Errorf("stack."+key, "%s is not a script in UTF-8; save it as that", script.Run)
+		}
+		scripts[i].Text = strings.ReplaceAll(strings.TrimPrefix(string(text), "\ufeff"), "\r\n", "\n")
+	}
+	return nil
 }
 
 // LocalPath makes a path that was written in a folder absolute. A URL, or nothing, stays as it is.
@@ -73,6 +114,9 @@ func LocalPath(folder, path string) string {
 
 // Handle is the shortest thing that Load finds the profile by.
 func (p *Profile) Handle() string {
+	if p.File == "" && p.Preset != "" {
+		return PresetPrefix + p.Preset
+	}
 	if name := strings.TrimSuffix(filepath.Base(p.File), ".yaml"); p.File == SavedFile(name) {
 		return name
 	}
@@ -81,9 +125,14 @@ func (p *Profile) Handle() string {
 
 // localPaths returns the values that may name a file on the workstation.
 func (p *Profile) localPaths() []*string {
-	paths := []*string{&p.SSH.Config}
-	for _, key := range Components {
+	paths := []*string{&p.SSH.Config, &p.Catalog, &p.Stack.Downloads}
+	for _, key := range p.Stack.Keys() {
 		paths = append(paths, &p.Stack.Component(key).URL)
+	}
+	for _, scripts := range [][]Script{p.Stack.Pre, p.Stack.Post} {
+		for i := range scripts {
+			paths = append(paths, &scripts[i].Run)
+		}
 	}
 	return paths
 }
@@ -91,6 +140,8 @@ func (p *Profile) localPaths() []*string {
 // Text is the profile as it would be saved in file, with the comments that it was loaded with.
 func (p *Profile) Text(file string) ([]byte, error) {
 	portable := *p
+	portable.Preset = ""
+	portable.Stack.Extras, portable.Stack.Pre, portable.Stack.Post = slices.Clone(p.Stack.Extras), slices.Clone(p.Stack.Pre), slices.Clone(p.Stack.Post)
 	for _, path := range portable.localPaths() {
 		if relative, err := filepath.Rel(LocalPath(".", filepath.Dir(file)), *path); err == nil && filepath.IsLocal(relative) {
 			*path = "./" + relative

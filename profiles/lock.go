@@ -1,6 +1,7 @@
 package profiles
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -14,10 +15,10 @@ type Lock struct {
 	// OS and Stack hold what the profile's stack resolved to.
 	OS    string            `yaml:"os"`
 	Stack map[string]Pinned `yaml:"stack"`
-	// Packages holds the versions of the components' own packages, by platform and name.
+	// Packages holds the versions of each component's own packages, by component and platform, and then by name.
 	Packages map[string]map[string]string `yaml:"packages,omitempty"`
-	// Conda holds the files that each request to conda-forge was solved to.
-	Conda map[string][]Download `yaml:"conda,omitempty"`
+	// Files holds what each request to conda-forge or pip, git tag, or URL with no published digest came to.
+	Files map[string][]Download `yaml:"files,omitempty"`
 	// UID is the MPI account's, and Keys holds each trusted user's public key.
 	UID    int               `yaml:"uid,omitempty"`
 	Keys   map[string]string `yaml:"keys,omitempty"`
@@ -54,8 +55,9 @@ type Member struct {
 }
 
 // LockFile is the path of the profile's lock.
+// That of a preset which is used as it is stands among the saved profiles.
 func (p *Profile) LockFile() string {
-	name := p.File
+	name := cmp.Or(p.File, SavedFile("preset-"+p.Preset))
 	if ext := filepath.Ext(name); ext == ".yaml" || ext == ".yml" {
 		name = strings.TrimSuffix(name, ext)
 	}
@@ -66,12 +68,12 @@ func (p *Profile) LockFile() string {
 func (p *Profile) LoadLock() (*Lock, error) {
 	lock := &Lock{
 		Version: Version, Stack: map[string]Pinned{}, Packages: map[string]map[string]string{},
-		Conda: map[string][]Download{}, Keys: map[string]string{},
+		Files: map[string][]Download{}, Keys: map[string]string{},
 	}
-	if _, err := os.Stat(p.LockFile()); p.File == "" || errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(p.LockFile()); p.Handle() == "" || errors.Is(err, fs.ErrNotExist) {
 		return lock, nil
 	}
-	if _, err := decodeFile(p.LockFile(), lock); err != nil {
+	if err := DecodeFile(p.LockFile(), lock); err != nil {
 		return nil, err
 	}
 	if !lock.intact() {
@@ -81,11 +83,16 @@ func (p *Profile) LoadLock() (*Lock, error) {
 }
 
 func (l *Lock) intact() bool {
-	intact := l.Stack != nil && l.Packages != nil && l.Conda != nil && l.Keys != nil
-	for _, files := range l.Conda {
+	intact := l.Stack != nil && l.Packages != nil && l.Files != nil && l.Keys != nil
+	for _, files := range l.Files {
 		intact = intact && len(files) > 0
 		for _, file := range files {
 			intact = intact && file.Valid()
+		}
+	}
+	for _, versions := range l.Packages {
+		for name, version := range versions {
+			intact = intact && CheckPackage(name+"="+version) == nil
 		}
 	}
 	for _, m := range l.Roster {

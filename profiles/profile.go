@@ -21,6 +21,10 @@ const DefaultAccount = "hpcsetup"
 type Profile struct {
 	Version int    `yaml:"version"`
 	Name    string `yaml:"name,omitempty"`
+	// Preset is what the profile started from. A saved one says everything itself.
+	Preset string `yaml:"preset,omitempty"`
+	// Catalog is the site's own file of entries and mirrors.
+	Catalog string `yaml:"catalog,omitempty"`
 	SSH     SSH    `yaml:"ssh,omitempty"`
 	Nodes   Nodes  `yaml:"nodes"`
 	Stack   Stack  `yaml:"stack"`
@@ -52,11 +56,32 @@ type Nodes struct {
 
 // Stack is the software that the nodes should have.
 type Stack struct {
-	OS   string    `yaml:"os,omitempty"`
-	CUDA Component `yaml:"cuda,omitempty"`
-	OFED Component `yaml:"ofed,omitempty"`
-	MPI  Component `yaml:"mpi,omitempty"`
-	OSU  Component `yaml:"osu,omitempty"`
+	OS     string      `yaml:"os,omitempty"`
+	GCC    Component   `yaml:"gcc,omitempty"`
+	CUDA   Component   `yaml:"cuda,omitempty"`
+	CuDNN  Component   `yaml:"cudnn,omitempty"`
+	NCCL   Component   `yaml:"nccl,omitempty"`
+	OFED   Component   `yaml:"ofed,omitempty"`
+	UCX    Component   `yaml:"ucx,omitempty"`
+	MPI    Component   `yaml:"mpi,omitempty"`
+	OSU    Component   `yaml:"osu,omitempty"`
+	Extras []Component `yaml:"extras,omitempty,flow"`
+
+	// Packages are the distribution's, and may come from the catalog's Repositories too. Pip goes into a virtual environment.
+	Repositories List `yaml:"repositories,omitempty,flow"`
+	Packages     List `yaml:"packages,omitempty,flow"`
+	Pip          List `yaml:"pip,omitempty,flow"`
+	// Pre runs before all else, and Post after the software is in.
+	Pre  []Script `yaml:"pre,omitempty"`
+	Post []Script `yaml:"post,omitempty"`
+
+	// Settings fill the catalog's placeholders.
+	Settings map[string]string `yaml:"settings,omitempty,flow"`
+	// Downloads is a directory whose files are taken in place of downloads of the same name.
+	Downloads string `yaml:"downloads,omitempty"`
+	// Jobs limits a build, which otherwise uses every core.
+	Jobs       int  `yaml:"jobs,omitempty"`
+	HoldKernel bool `yaml:"hold_kernel,omitempty"`
 }
 
 // Transports that a fabric may ask for.
@@ -90,6 +115,9 @@ type Manage struct {
 	Hosts  *bool `yaml:"hosts,omitempty"`
 	SSHD   *bool `yaml:"sshd,omitempty"`
 	Limits *bool `yaml:"limits,omitempty"`
+	Pins   *bool `yaml:"pins,omitempty"`
+	// Slurm, if off, has hpcsetup act as though there were none.
+	Slurm *bool `yaml:"slurm,omitempty"`
 }
 
 // On reads one of Manage's switches, which are on unless set.

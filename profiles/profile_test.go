@@ -86,13 +86,13 @@ func TestLockIsReadBackWholeOrRefused(t *testing.T) {
 	lock, err := p.LoadLock()
 	require.NoError(t, err)
 	lock.Roster = []Member{{Name: "gpu01", Hostname: "gpu01", Address: "10.0.0.1", Port: 22, HostKey: "ssh-ed25519 AAAA"}}
-	lock.Conda["mpich"] = []Download{{Name: "mpich.conda", URL: "https://example.org/mpich.conda", SHA256: strings.Repeat("0", 64)}}
+	lock.Files["mpich"] = []Download{{Name: "mpich.conda", URL: "https://example.org/mpich.conda", SHA256: strings.Repeat("0", 64)}}
 	require.NoError(t, p.SaveLock(lock))
 	again, err := p.LoadLock()
 	require.NoError(t, err)
 	assert.Equal(t, lock, again)
 
-	lock.Conda["mpich"][0].Name = "../../etc/passwd"
+	lock.Files["mpich"][0].Name = "../../etc/passwd"
 	require.NoError(t, p.SaveLock(lock))
 	_, err = p.LoadLock()
 	assert.ErrorContains(t, err, "the lock is damaged")

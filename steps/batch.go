@@ -20,30 +20,40 @@ const (
 type Batch struct {
 	Steps    []Step
 	Artifact *Artifact
-	// transaction names the packages that are installed first.
-	transaction []string
+	// transaction, if it has an artifact, goes first.
+	transaction Transaction
+}
+
+// Made returns the artifact that a step installs, unless that is the node's package transaction.
+func (s Step) Made() *Artifact {
+	switch want := s.Want.(type) {
+	case Prefix:
+		return want.Artifact
+	case Packages:
+		return want.Built
+	}
+	return nil
 }
 
 // Batches orders the steps that a node lacks. First come those that wait for no artifact, which also let artifacts
-// travel from node to node; then one package transaction; then each prefix with what follows it; and last, alone, sshd.
+// travel from node to node; then one package transaction; then each artifact with what follows it; and last, alone, sshd.
 func Batches(todo []Step, transaction Transaction) []Batch {
-	batches := []Batch{{}, {Artifact: transaction.Artifact, transaction: transaction.Names}}
+	batches := []Batch{{}, {Artifact: transaction.Artifact, transaction: transaction}}
 	var sshd Batch
-	late := map[string]bool{}
+	late := map[string]bool{stepPackages: true}
 	for _, step := range todo {
 		i := 0
-		switch want := step.Want.(type) {
-		case SSHD:
+		_, onTrial := step.Want.(SSHD)
+		switch _, joins := InTransaction(step); {
+		case onTrial:
 			sshd.Steps = append(sshd.Steps, step)
 			continue
-		case Packages:
+		case joins:
 			i = 1
-		case Prefix:
-			batches, i = append(batches, Batch{Artifact: want.Artifact}), len(batches)
-		default:
-			if slices.ContainsFunc(step.Needs, func(need string) bool { return late[need] }) {
-				i = len(batches) - 1
-			}
+		case step.Made() != nil || step.AwaitsHead != nil:
+			batches, i = append(batches, Batch{Artifact: step.Made()}), len(batches)
+		case slices.ContainsFunc(step.Needs, func(need string) bool { return late[need] }):
+			i = len(batches) - 1
 		}
 		late[step.Name] = i > 0
 		batches[i].Steps = append(batches[i].Steps, step)
@@ -60,10 +70,9 @@ func (b Batch) SSHD() (SSHD, bool) {
 // Script applies each step and checks it again. It needs the Library, and asks privateKey for the secrets.
 func (b Batch) Script(privateKey func(user string) string) string {
 	var script strings.Builder
-	if b.transaction != nil {
-		script.WriteString(shell.Line("echo", MarkBegin+"packages") + shell.Line("install_packages", append([]string{b.Artifact.Path()}, b.transaction...)...))
-	}
-	if slices.ContainsFunc(b.Steps, IsPackages) {
+	if b.transaction.Artifact != nil {
+		script.WriteString(shell.Line("echo", MarkBegin+stepPackages) + b.transaction.script())
+	} else if slices.ContainsFunc(b.Steps, func(step Step) bool { _, joins := InTransaction(step); return joins }) {
 		script.WriteString("list_packages\n")
 	}
 	for _, step := range b.Steps {
@@ -77,10 +86,4 @@ func (b Batch) Script(privateKey func(user string) string) string {
 		}
 	}
 	return script.String()
-}
-
-// IsPackages reports whether a step joins the node's package transaction.
-func IsPackages(step Step) bool {
-	_, ok := step.Want.(Packages)
-	return ok
 }

@@ -1,11 +1,10 @@
 package steps
 
 import (
-	"cmp"
-	"path"
 	"slices"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
 	"github.com/hpcsetup/hpcsetup/profiles/resolve"
 )
@@ -19,80 +18,79 @@ const (
 	stepCompilers  = "compilers"
 	stepBuildTools = "build tools"
 	stepModules    = "modules"
+	stepPinning    = "pinning"
+	// stepPackages stands for a node's package transaction.
+	stepPackages = "packages"
 )
 
 // Cluster is what all the nodes' steps are made from.
 type Cluster struct {
+	Catalog *catalog.Catalog
 	Profile *profiles.Profile
 	Stack   resolve.Stack
-	// Lock must already hold the roster, the account's uid, the users' keys and the solved CondaRequests.
+	// Lock must already hold the roster, the account's uid, the users' keys, and the files of all Requests and Unpinned.
 	Lock *profiles.Lock
-	Deep bool
+	// Locate says where a file is fetched from.
+	Locate func(profiles.Download) string
+	Deep   bool
 }
 
 // Shared returns the steps that are the same on every node. They grow with the cluster, so make them once.
 func (c Cluster) Shared() []Step {
-	return slices.Concat(c.names(), c.account(), c.trust(), c.memlock())
+	return slices.Concat(scripts("pre", c.Profile.Stack.Pre, nil), c.names(), c.account(), c.trust(), c.memlock())
 }
 
 // Own returns the steps that depend on what a node is.
-func (c Cluster) Own(node facts.Node, isHead bool) []Step {
-	t := target{c, node, isHead}
-	software := slices.Concat(t.cuda(), t.ofed(), t.mpi(), t.osu())
-	return slices.Concat(t.basics(software), software, t.sshd())
+func (t Target) Own() []Step { return append(t.software(), t.sshd()...) }
+
+// UserSpace returns the steps that also make sense in a container.
+func (t Target) UserSpace() []Step {
+	return append(scripts("pre", t.Profile.Stack.Pre, nil), t.software()...)
 }
 
-// target is a node of a cluster.
-type target struct {
-	Cluster
-	node   facts.Node
-	isHead bool
+func (t Target) software() []Step {
+	var software []Step
+	for _, part := range t.parts {
+		if !part.Site && part.Within == "" {
+			software = append(software, t.install(part)...)
+		}
+	}
+	if names := t.Profile.Stack.Packages; len(names) > 0 {
+		software = append(software, packagesStep("extra packages", "the profile's packages", Packages{Names: names}))
+	}
+	software = append(software, t.pins()...)
+	software = append(t.basics(software), software...)
+	return append(software, scripts("post", t.Profile.Stack.Post, stepNamesOf(software))...)
 }
 
-// basics returns the packages that a node's software needs in order to be unpacked, loaded and compiled against.
-func (t target) basics(software []Step) []Step {
+// basics returns the packages that a node's software needs in order to be unpacked, loaded, pinned and compiled against.
+func (t Target) basics(software []Step) []Step {
+	var basics []Step
+	add := func(name, purpose, set string, wanted bool) {
+		if names := t.Stack.Packages[set]; wanted && len(names) > 0 {
+			basics = append(basics, packagesStep(name, purpose, Packages{Names: names}))
+		}
+	}
 	needed := func(name string) bool {
 		return slices.ContainsFunc(software, func(step Step) bool { return slices.Contains(step.Needs, name) })
 	}
-	sets := t.Stack.System.Packages
-	var basics []Step
-	if needed(stepUnpacking) {
-		basics = append(basics, packagesStep(stepUnpacking, "the unpacker", Packages{Names: sets["unpacking"]}))
-	}
-	if needed(stepModules) && t.node.Tools["lmod"] == "" && t.Profile.Paths.Modules == "" {
-		basics = append(basics, packagesStep(stepModules, "the module command", Packages{Names: sets["modules"]}))
-	}
+	add(stepUnpacking, "the unpacker", "unpacking", needed(stepUnpacking))
+	add(stepModules, "the module command", "modules", needed(stepModules) && t.node.Tools["lmod"] == "" && t.Profile.Paths.Modules == "")
+	add(stepPinning, "the means to pin packages", "pins", needed(stepPinning))
 	// Users compile on the head; elsewhere only nvcc needs a compiler.
-	if _, ours := t.installs("mpi"); ours && t.isHead {
-		basics = append(basics, packagesStep(stepCompilers, "compilers", Packages{Names: sets["compilers"]}))
-	} else if needed(stepCompilers) {
-		basics = append(basics, packagesStep(stepCompilers, "compilers", Packages{Names: sets["c++"]}))
-	}
+	compiles := t.isHead && t.installs("mpi")
+	add(stepCompilers, "compilers", "compilers", compiles)
+	add(stepCompilers, "compilers", "c++", !compiles && t.installs("cuda") && !t.part("cuda").RuntimeOnly)
 	return basics
 }
 
-// installs returns a component that is ours to install.
-func (c Cluster) installs(key string) (resolve.Part, bool) {
-	part, ok := c.Stack.Parts[key]
-	return part, ok && part.Site == ""
+func stepNamesOf(steps []Step) []string {
+	names := make([]string, len(steps))
+	for i, step := range steps {
+		names[i] = step.Name
+	}
+	return names
 }
 
-// release is a component's version, with what else tells one build of it from another.
-func (c Cluster) release(part resolve.Part) string {
-	if mpi := c.Stack.Parts["mpi"]; part.Component == "osu" {
-		return part.Version + "-" + mpi.Name + "-" + cmp.Or(mpi.Version, "mpi")
-	}
-	return part.Version
-}
-
-// prefix is the directory that holds a component's bin.
-func (c Cluster) prefix(part resolve.Part) string {
-	if part.Within != "" {
-		return c.prefix(c.Stack.Parts["mpi"])
-	}
-	release := c.release(part)
-	if len(part.Links) > 0 {
-		release += "-" + part.From
-	}
-	return cmp.Or(part.Site, path.Join(cmp.Or(c.Profile.Paths.Prefix, "/opt/hpcsetup"), part.Name, release))
-}
+// Platform is the kind of node that can share binaries with this one.
+func (c Cluster) Platform(node facts.Node) string { return c.Stack.ID + "/" + node.Arch }

@@ -1,90 +1,118 @@
 package steps
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
-	"github.com/hpcsetup/hpcsetup/profiles/resolve"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
-// recipe is what a component adds to the way that its source installs anything.
-type recipe struct {
-	// verify proves a new prefix by its effect, once the steps in needs are done.
-	verify string
-	needs  []string
-	// against are the components that a source build is configured with, and that its module loads.
-	against   []resolve.Part
-	configure []string
+// stepsOf names the steps after which components can be used.
+func stepsOf(parts ...part) (names []string) {
+	for _, p := range parts {
+		names = append(names, p.Component+" packages", p.Component, p.Component+" links")
+	}
+	return names
 }
 
-// install returns the steps that put a component on a node and give it a modulefile.
-func (t target) install(part resolve.Part, r recipe) []Step {
-	var steps []Step
-	if part.From == catalog.Distro {
-		steps = t.fromPackages(part)
-	} else {
-		want := Prefix{Path: t.prefix(part), Artifact: t.artifact(part, r), Verify: r.verify, Deep: t.Deep}
-		steps = []Step{{
-			Name: part.Component, Title: fmt.Sprintf("install %s from %s in %s", part.Label(), part.From, want.Path),
-			Needs: append([]string{stepUnpacking}, r.needs...), Want: want, Requires: want.requires(),
-		}}
+// isMade is true of a component that comes as an artifact of its own.
+func (p part) isMade() bool { return p.From != catalog.Distro && p.From != catalog.Vendor }
+
+// install returns the steps that put a component on a node, prove it, and give it a modulefile.
+func (t Target) install(p part) []Step {
+	needs := append(stepsOf(t.related(p)...), stepUnpacking, stepCompilers)
+	verify := ""
+	if len(p.Verify) > 0 {
+		verify = "(\n" + functions("verify") + t.environment(p) + strings.Join(p.Verify, "\n") + "\n)\n"
 	}
-	if len(part.Paths) == 0 {
-		return steps
+	if p.Shared != "" && !t.isHead {
+		return append([]Step{t.fromShare(p)}, t.modulefile(p)...)
 	}
-	return append(steps, t.modulefile(part, r.against, steps[len(steps)-1].Name))
+	steps := t.fromPackages(p)
+	title := fmt.Sprintf("install %s from %s", t.contents(p), p.From)
+	switch {
+	case len(p.Builds) > 0:
+		want := Packages{Names: p.Builds, Built: t.artifact(p)}
+		steps = append(steps, Step{Name: p.Component, Title: title + ", as the packages " + want.list(), Needs: needs, Want: want})
+	case p.isMade():
+		want := Prefix{Path: p.dir, Artifact: t.artifact(p), Verify: verify, Deep: t.Deep}
+		steps = append(steps, Step{Name: p.Component, Title: title + " in " + p.dir, Needs: needs, Want: want, Requires: want.requires()})
+		verify = ""
+	}
+	if steps = append(steps, links(p)...); verify != "" {
+		tried := Script{Test: shell.Line("check_noted tried", p.ID()), Do: verify + shell.Line("remember tried", p.ID())}
+		steps = append(steps, Step{
+			Name: p.Component + " trial", Title: "try " + p.Label(), Want: tried,
+			Needs: append(stepsOf(append(t.related(p), p)...), stepCompilers), RedoAfter: stepsOf(p),
+		})
+	}
+	return append(steps, t.modulefile(p)...)
 }
 
-func (t target) fromPackages(part resolve.Part) []Step {
-	names := part.Packages
-	if t.isHead {
-		names = slices.Concat(names, part.Dev)
-	}
-	steps := []Step{packagesStep(part.Component, part.Label(), Packages{Names: names, Locked: true})}
-	if len(part.Links) == 0 {
-		return steps
-	}
-	// Two MPIs from a distribution share /usr/bin, so each gets a bin of its own for its module to put first.
-	prefix := t.prefix(part)
-	links := Script{Do: shell.Line("remember prefix", prefix)}
-	for _, name := range slices.Sorted(maps.Keys(part.Links)) {
-		links.Test += shell.Line("check_link", prefix+"/bin/"+name, part.Links[name])
-		links.Do += shell.Line("put_link", prefix+"/bin/"+name, part.Links[name])
-	}
-	return append(steps, Step{
-		Name: part.Component + " links", Title: fmt.Sprintf("link the programs of %s in %s/bin", part.Label(), prefix),
-		Needs: []string{part.Component}, Want: links,
-	})
-}
-
-// artifact returns the packed prefix of a component from conda-forge or from source.
-func (t target) artifact(part resolve.Part, r recipe) *Artifact {
-	prefix, sets := t.prefix(part), t.Stack.System.Packages
-	a := Artifact{Title: part.Label(), Tools: sets["unpacking"], Needs: []string{stepBuildTools}, Build: functions("build")}
-	if part.From == catalog.Conda {
-		installer := t.Lock.Conda[t.condaRequest(t.node.Arch, condaInstaller).String()]
-		a.Files = slices.Concat(installer, t.Lock.Conda[t.condaRequest(t.node.Arch, part.Conda).String()])
-		names := []string{prefix, strings.Join(part.Programs, " ")}
-		for _, file := range a.Files {
-			names = append(names, file.Name)
+func (t Target) contents(p part) string {
+	labels := []string{p.Label()}
+	for _, guest := range t.guests(p) {
+		if len(guest.Conda) > 0 {
+			labels = append(labels, guest.Label())
 		}
-		a.Tools, a.Build = slices.Concat(a.Tools, sets["conda"]), a.Build+shell.Line("build_conda", names...)
-		return newArtifact(a, names[:2]...)
 	}
-	a.Files = []profiles.Download{{Name: part.Name + "-" + part.Version + ".tar", URL: part.URL, SHA256: part.SHA256}}
-	a.Tools = slices.Concat(a.Tools, sets["compilers"])
-	inputs := append([]string{t.node.Platform(), prefix}, r.configure...)
-	for _, other := range r.against {
-		a.Tools, a.Needs = append(a.Tools, other.Dev...), append(a.Needs, other.Component, other.Component+" links")
-		a.Build += t.environment(other)
-		inputs = append(inputs, other.Name, other.Version, cmp.Or(other.From, other.Site))
+	return strings.Join(labels, " with ")
+}
+
+func (t Target) fromPackages(p part) []Step {
+	want := Packages{Names: p.Packages, Whole: p.From == catalog.Vendor, Replaces: p.Replaces}
+	if t.isHead {
+		want.Names = slices.Concat(want.Names, p.Dev)
 	}
-	a.Build += shell.Line("build_source", append([]string{prefix}, r.configure...)...)
-	return newArtifact(a, inputs...)
+	for _, file := range p.Downloads() {
+		if file.Package != "" {
+			want.Files, want.FileNames = append(want.Files, t.download(file)), append(want.FileNames, file.Package)
+		}
+	}
+	if len(want.Names)+len(want.Files) == 0 {
+		return nil
+	}
+	step := packagesStep(p.Component, p.Label(), want)
+	if p.isMade() {
+		return []Step{packagesStep(p.Component+" packages", "what "+p.Label()+" runs with", want)}
+	}
+	want.Names = locked(want.Names, t.pinned(p))
+	step.Want = want
+	return []Step{step}
+}
+
+// fromShare waits for the head to install into a directory that the node mounts.
+func (t Target) fromShare(p part) Step {
+	sharing := slices.DeleteFunc(slices.Clone(t.parts), func(other part) bool { return other.Shared == "" })
+	seen := shell.Line("check_shared", p.Shared, p.dir)
+	return Step{
+		Name: p.Component, Title: fmt.Sprintf("use the head's %s in the shared %s", p.Label(), p.Shared), AwaitsHead: stepsOf(sharing...),
+		Want: Script{Test: seen, Do: shell.Line("await_shared", p.dir)}, Requires: shell.Line("require_shared", p.Shared),
+	}
+}
+
+// links gives a directory of ours to what packages put in /usr/bin beside its rivals, or under a name that only the node knows.
+func links(p part) []Step {
+	targets := map[string]string{}
+	for name, target := range p.Links {
+		targets[p.dir+"/bin/"+name] = target
+	}
+	if strings.Contains(p.Prefix, "*") {
+		targets[p.dir] = p.Prefix
+	}
+	if len(targets) == 0 {
+		return nil
+	}
+	want := Script{Do: shell.Line("remember prefix", p.dir)}
+	for _, link := range slices.Sorted(maps.Keys(targets)) {
+		want.Test += shell.Line("check_link", link, targets[link])
+		want.Do += shell.Line("put_link", link, targets[link])
+	}
+	return []Step{{
+		Name: p.Component + " links", Title: fmt.Sprintf("link %s in %s", p.Label(), p.dir),
+		Needs: []string{p.Component}, RedoAfter: []string{p.Component}, Want: want,
+	}}
 }

@@ -8,69 +8,98 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hpcsetup/hpcsetup/profiles/resolve"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
-// variable is one thing that using a component does to the environment.
-type variable struct {
-	name, value string
-	prepend     bool
+// Variable is one thing that using a component does to the environment.
+type Variable struct {
+	Name, Value string
+	Prepend     bool
 }
 
-// variables include those of a component that lives within this one's prefix.
-func (c Cluster) variables(part resolve.Part) []variable {
-	var all []variable
+func (p part) home() string { return cmp.Or(p.Home, p.dir) }
+
+func (p part) module() string {
+	if len(p.Env)+len(p.Paths)+len(p.Vars) == 0 || p.Site {
+		return ""
+	}
+	return cmp.Or(p.Module, p.Name+"/"+p.release)
+}
+
+func variables(parts ...part) (all []Variable) {
 	add := func(values map[string]string, prepend bool) {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
-			all = append(all, variable{name, strings.ReplaceAll(values[name], "{prefix}", c.prefix(part)), prepend})
+			if v := (Variable{name, values[name], prepend}); !slices.Contains(all, v) {
+				all = append(all, v)
+			}
 		}
 	}
-	add(part.Env, false)
-	if osu := c.Stack.Parts["osu"]; osu.Within != "" && part.Component == "mpi" {
-		add(osu.Paths, true)
+	for _, p := range parts {
+		add(p.Env, false)
+		add(p.Paths, true)
 	}
-	add(part.Paths, true)
 	return all
 }
 
-// environment is the shell that does what loading the component's module does.
-func (c Cluster) environment(part resolve.Part) string {
+// exports is the shell that does what loading the components' modules does.
+func exports(parts ...part) string {
 	var script strings.Builder
-	for _, v := range c.variables(part) {
-		value := shell.Quote(v.value)
-		if v.prepend {
-			value += fmt.Sprintf(`"${%[1]s:+:$%[1]s}"`, v.name)
+	for _, p := range parts {
+		if p.Vars != "" {
+			script.WriteString(functions("vars") + shell.Line("take_vars", p.Vars))
 		}
-		fmt.Fprintf(&script, "export %s=%s\n", v.name, value)
+		for _, v := range variables(p) {
+			value := shell.Quote(v.Value)
+			if v.Prepend {
+				value += fmt.Sprintf(`"${%[1]s:+:$%[1]s}"`, v.Name)
+			}
+			fmt.Fprintf(&script, "export %s=%s\n", v.Name, value)
+		}
 	}
 	return script.String()
 }
 
-// modulefile is in Tcl, which both Environment Modules and Lmod read.
-func (t target) modulefile(part resolve.Part, against []resolve.Part, after string) Step {
-	text := []string{"#%Module", "# " + managedNote, fmt.Sprintf("module-whatis {%s from %s}", part.Label(), part.From), "conflict " + part.Name}
-	for _, other := range against {
-		if other.Site == "" {
-			text = append(text, "module load "+t.module(other))
-		}
-	}
-	for _, v := range t.variables(part) {
-		verb := "setenv"
-		if v.prepend {
-			verb = "prepend-path"
-		}
-		text = append(text, fmt.Sprintf("%s %s {%s}", verb, v.name, v.value))
-	}
-	dir := t.Stack.System.ModuleDir
-	if t.node.Tools["lmod"] != "" {
-		dir = t.Stack.System.LmodDir
-	}
-	file := path.Join(cmp.Or(t.Profile.Paths.Modules, dir), t.module(part))
-	return Step{
-		Name: part.Component + " module", Title: "write the module " + t.module(part), Needs: []string{stepModules, after},
-		Want: File{file, lines(text...)}, Requires: shell.Line("require_ours", file),
-	}
+// environment is the shell that does what loading one component's module does.
+func (t Target) environment(p part) string {
+	return exports(slices.Concat(t.related(p), t.guests(p), []part{p})...)
 }
 
-func (c Cluster) module(part resolve.Part) string { return part.Name + "/" + c.release(part) }
+// Environment returns the whole stack's, as shell and as far as it is known without running a vendor's script.
+func (t Target) Environment() (script string, known []Variable) {
+	return exports(t.parts...), variables(t.parts...)
+}
+
+// modulefile is in Tcl, which both Environment Modules and Lmod read.
+func (t Target) modulefile(p part) []Step {
+	if p.module() == "" {
+		return nil
+	}
+	text := []string{"#%Module", "# " + managedNote, fmt.Sprintf("module-whatis {%s from %s}", t.contents(p), p.From), "conflict " + path.Dir(p.module())}
+	for _, other := range t.related(p) {
+		if other.module() != "" {
+			text = append(text, "module load "+other.module())
+		}
+	}
+	for _, v := range variables(append(t.guests(p), p)...) {
+		verb := "setenv"
+		if v.Prepend {
+			verb = "prepend-path"
+		}
+		text = append(text, fmt.Sprintf("%s %s {%s}", verb, v.Name, v.Value))
+	}
+	dir := t.Stack.ModuleDir
+	if t.node.Tools["lmod"] != "" {
+		dir = t.Stack.LmodDir
+	}
+	file := File{path.Join(cmp.Or(t.Profile.Paths.Modules, dir), p.module()), lines(text...)}
+	step := Step{
+		Name: p.Component + " module", Title: "write the module " + p.module(), Needs: append(stepsOf(append(t.related(p), p)...), stepModules),
+		Want: file, Requires: shell.Line("require_ours", file.Path),
+	}
+	if p.Vars != "" {
+		generate := functions("vars") + shell.Line("generate_module", file.text, p.Vars)
+		step.Title += ", from the vendor's script"
+		step.Want = Script{Test: generate + shell.Line("check_generated", file.Path), Do: generate + shell.Line("put_generated", file.Path)}
+	}
+	return []Step{step}
+}

@@ -60,7 +60,7 @@ func (c Cluster) unfit(node facts.Node) string {
 	if !catalog.Covers(c.Stack.OS, node.OS) {
 		return fmt.Sprintf("it runs %s, and the profile is for %s; reinstall it, or give it a profile of its own", node.OS, c.Stack.OS)
 	}
-	if condaPlatforms[node.Arch] == "" {
+	if c.Catalog.Architectures[node.Arch] == nil {
 		return fmt.Sprintf("its architecture, %s, is not supported; x86_64 and aarch64 are", node.Arch)
 	}
 	return ""

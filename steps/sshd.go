@@ -43,7 +43,21 @@ func (s SSHD) Keep() string { return "settle_sshd keep\n" + s.Check() }
 // Restore takes the change back now. It needs the Library.
 func (SSHD) Restore() string { return "settle_sshd restore\n" }
 
-func (t target) sshd() []Step {
+const sshdConfig = "/etc/ssh/sshd_config"
+
+// SSHDBlock puts the profile's settings first in sshd_config, for a container that has no sshd running.
+func (t Target) SSHDBlock() Block {
+	return Block{sshdConfig, true, lines(sshdLines(t.Profile.SSHD.Settings)...)}
+}
+
+func sshdLines(settings map[string]string) (set []string) {
+	for _, keyword := range slices.Sorted(maps.Keys(settings)) {
+		set = append(set, keyword+" "+settings[keyword])
+	}
+	return set
+}
+
+func (t Target) sshd() []Step {
 	settings := maps.Clone(DefaultSSHD)
 	taken := slices.Concat(t.node.SSHD.Keywords, slices.Collect(maps.Keys(t.Profile.SSHD.Settings)))
 	maps.DeleteFunc(settings, func(keyword, _ string) bool {
@@ -53,14 +67,11 @@ func (t target) sshd() []Step {
 	if !profiles.On(t.Profile.Manage.SSHD) || len(settings) == 0 && !t.node.SSHD.Managed {
 		return nil
 	}
-	var set []string
-	for _, keyword := range slices.Sorted(maps.Keys(settings)) {
-		set = append(set, keyword+" "+settings[keyword])
-	}
+	set := sshdLines(settings)
 	content := lines(append([]string{"# " + managedNote}, set...)...)
 	want := SSHD{Path: SSHDDropIn, Edit: File{SSHDDropIn, content}, Settings: content, Grace: t.Profile.SSHD.Grace()}
 	if !t.node.SSHD.DropIns {
-		want.Path = "/etc/ssh/sshd_config"
+		want.Path = sshdConfig
 		want.Edit = Block{want.Path, true, content}
 	}
 	title := "set " + strings.Join(set, ", ") + " in sshd"

@@ -17,7 +17,9 @@ type Step struct {
 	Name, Title string
 	// Needs names the steps that come first. One that the node's plan lacks is already met.
 	Needs []string
-	Want  Want
+	// AwaitsHead names steps of the head's that come first, and RedoAfter those of the node's own that undo this one.
+	AwaitsHead, RedoAfter []string
+	Want                  Want
 	// Requires is shell that fails, with a remedy, where the step must not be applied.
 	Requires string
 	// KeyOf names the user whose private key the step's shell expects in $private_key.
@@ -41,29 +43,24 @@ func (s Script) Check() string { return s.Test }
 func (s Script) Apply() string { return s.Do }
 
 //go:embed sh/*.sh
-var scripts embed.FS
+var embedded embed.FS
 
-// functions returns embedded shell without its comments, which need not cross the wire.
-func functions(names ...string) string {
-	var b strings.Builder
+// functions returns embedded shell.
+func functions(names ...string) (all string) {
 	for _, name := range names {
-		text, err := scripts.ReadFile("sh/" + name + ".sh")
+		text, err := embedded.ReadFile("sh/" + name + ".sh")
 		if err != nil {
 			panic(err) // the names are constants, or a catalog's checked package managers
 		}
-		for line := range strings.Lines(string(text)) {
-			if code := strings.TrimSpace(line); code != "" && !strings.HasPrefix(code, "# ") {
-				b.WriteString(line)
-			}
-		}
+		all += shell.Bare(string(text))
 	}
-	return b.String()
+	return all
 }
 
 // Library defines the shell functions that steps call on a system.
 func Library(system catalog.System) string {
 	return shell.Set("file_functions", functions("files")) + "eval \"$file_functions\"\n" +
-		functions("node", "prefix", "sshd", system.Manager)
+		functions("node", "packages", "prefix", "sshd", system.Manager)
 }
 
 // Digest identifies a list of inputs.

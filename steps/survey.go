@@ -27,6 +27,23 @@ func Survey(steps []Step) string {
 	return script.String()
 }
 
+// Todo returns the steps that a node lacks, with those that they undo, in the order of all.
+func Todo(all []Step, gaps []Gap) (todo []Step) {
+	lacking := map[string]bool{}
+	for _, gap := range gaps {
+		lacking[gap.Name] = true
+		if _, isPackages := gap.Want.(Packages); isPackages {
+			lacking[stepPackages] = true
+		}
+	}
+	for _, step := range all {
+		if lacking[step.Name] || slices.ContainsFunc(step.RedoAfter, func(name string) bool { return lacking[name] }) {
+			todo, lacking[step.Name] = append(todo, step), true
+		}
+	}
+	return todo
+}
+
 // ReadSurvey returns the gaps that a survey found. A step that it says nothing of is an error, and never met.
 func ReadSurvey(steps []Step, output string) ([]Gap, error) {
 	var gaps []Gap

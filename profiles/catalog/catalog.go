@@ -1,189 +1,83 @@
 // Package catalog says what exists: versions, sources, checksums and compatibility rules, as embedded data.
+// docs/catalog.md describes every key.
 package catalog
 
 import (
-	"embed"
-	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v4"
 )
 
-// Where a component comes from.
-const (
-	Distro = "distro"
-	Source = "source"
-	Conda  = "conda-forge"
-)
-
-// Catalog lists systems and entries, each with the preferred ones first.
+// Catalog lists what there is, each kind with the preferred ones first.
 type Catalog struct {
-	Systems []System
-	Entries []Entry
-}
+	Version      int          `yaml:"version"`
+	Systems      []System     `yaml:"systems"`
+	Repositories []Repository `yaml:"repositories"`
+	Entries      []Entry      `yaml:"entries"`
+	// Mirrors replace the start of a URL.
+	Mirrors map[string]string `yaml:"mirrors"`
+	// Architectures holds each one's placeholders, by the name that uname gives it.
+	Architectures map[string]map[string]string `yaml:"architectures"`
+	GPUs          []Device                     `yaml:"gpus"`
+	Adapters      []Device                     `yaml:"adapters"`
+	// Tried holds the systems on which an entry has been installed, by its Mark and then its ID.
+	Tried map[Mark]map[string][]string `yaml:"tried"`
 
-// System is one release of an operating system.
-type System struct {
-	// ID is NAME@VERSION, as os-release has them.
-	ID       string `yaml:"id"`
-	Title    string `yaml:"title"`
-	Codename string `yaml:"codename"`
-	// Manager is the package manager.
-	Manager string `yaml:"manager"`
-	GCC     string `yaml:"gcc"`
-	Glibc   string `yaml:"glibc"`
-	// ModuleDir and LmodDir are searched by Environment Modules and by Lmod as they come.
-	ModuleDir string `yaml:"module_dir"`
-	LmodDir   string `yaml:"lmod_dir"`
-	// Packages gives this system's names for the sets of packages that steps ask for.
-	Packages map[string][]string `yaml:"packages"`
-}
-
-// Entry is one version of a component from one source.
-type Entry struct {
-	Component string `yaml:"component"`
-	Name      string `yaml:"name"`
-	Title     string `yaml:"title"`
-	Version   string `yaml:"version"`
-	From      string `yaml:"from"`
-	Note      string `yaml:"note"`
-
-	// OS lists the systems that it is for; empty is all. Requires limits the versions of gcc, glibc or other components.
-	OS       []string          `yaml:"os"`
-	Requires map[string]string `yaml:"requires"`
-	// Within names the entry, of the same source, whose prefix already holds this one.
-	Within string `yaml:"within"`
-
-	// Packages are the distribution's; Dev are added where programs are compiled. Links give them a bin directory of their own.
-	Packages []string          `yaml:"packages"`
-	Dev      []string          `yaml:"dev"`
-	Links    map[string]string `yaml:"links"`
-	// Conda is what to ask conda-forge for. Programs, if set, are the only ones kept in bin,
-	// so that loading the module does not put its dependencies' kinit or openssl before the system's.
-	Conda    []string `yaml:"conda"`
-	Programs []string `yaml:"programs"`
-	// URL and SHA256 are the source tarball's.
-	URL    string `yaml:"url"`
-	SHA256 string `yaml:"sha256"`
-
-	// Env is set, and Paths are prepended, by the modulefile. {prefix} stands for where the entry is installed.
-	Env   map[string]string `yaml:"env"`
-	Paths map[string]string `yaml:"paths"`
-	// Launcher is how an MPI's mpiexec takes its options: hydra or openmpi.
-	Launcher string `yaml:"launcher"`
-}
-
-// Use is the entry as a profile names it.
-func (e Entry) Use() string {
-	switch {
-	case e.Version == "":
-		return e.Name
-	case e.Name == e.Component:
-		return e.Version
-	}
-	return e.Name + "@" + e.Version
-}
-
-// Label is the entry as a person names it.
-func (e Entry) Label() string { return strings.TrimSpace(e.Title + " " + e.Version) }
-
-// Answers reports whether the entry is one that use names: NAME, NAME@VERSION, or VERSION alone
-// where the component has a product of its own name. A version may leave out its last parts.
-func (e Entry) Answers(use string) bool {
-	use = strings.ToLower(use)
-	return Covers(use, e.Name+"@"+e.Version) || e.Name == e.Component && Covers(e.Name+"@"+use, e.Name+"@"+e.Version)
-}
-
-// Covers reports whether a NAME or NAME@VERSION, whose version may be cut short, names the exact NAME@VERSION.
-func Covers(pattern, exact string) bool {
-	rest, ok := strings.CutPrefix(exact, pattern)
-	return ok && (rest == "" || strings.ContainsAny(rest[:1], "@.-"))
+	// components are in an order in which each follows those that it uses.
+	components []string
 }
 
 // System returns the system that covers a NAME@VERSION.
 func (c *Catalog) System(id string) (System, bool) {
-	i := slices.IndexFunc(c.Systems, func(s System) bool { return Covers(s.ID, strings.ToLower(id)) })
-	if i < 0 {
-		return System{}, false
-	}
-	return c.Systems[i], true
+	return first(c.Systems, func(s System) bool { return Covers(s.ID, strings.ToLower(id)) })
 }
+
+// Components returns the names of all components, each after those that it uses.
+func (c *Catalog) Components() []string { return c.components }
 
 // Of returns a component's entries.
-func (c *Catalog) Of(component string) []Entry {
-	return slices.DeleteFunc(slices.Clone(c.Entries), func(e Entry) bool { return e.Component != component })
+func (c *Catalog) Of(component string) (entries []Entry) {
+	for i := range c.Entries {
+		if c.Entries[i].Component == component {
+			entries = append(entries, c.Entries[i])
+		}
+	}
+	return entries
 }
 
-//go:embed data/*.yaml
-var data embed.FS
-
-// Load reads the embedded catalog.
-func Load() (*Catalog, error) {
-	c := &Catalog{}
-	files, err := fs.Glob(data, "data/*.yaml")
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range files {
-		text, err := data.ReadFile(file)
-		if err == nil {
-			err = c.add(text)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("catalog %s: %w", file, err)
+// Mirrored returns where a URL is fetched from. The longest match wins.
+func (c *Catalog) Mirrored(url string) string {
+	best := ""
+	for start := range c.Mirrors {
+		if strings.HasPrefix(url, start) && len(start) > len(best) {
+			best = start
 		}
 	}
-	return c, nil
+	return c.Mirrors[best] + url[len(best):]
 }
 
-// add reads one file. An entry with `versions` stands for one entry per item, which adds to the keys that they share.
-func (c *Catalog) add(text []byte) error {
-	var file struct {
-		Systems []System    `yaml:"systems"`
-		Entries []yaml.Node `yaml:"entries"`
-	}
-	if err := yaml.Load(text, &file, yaml.WithKnownFields()); err != nil {
-		return err
-	}
-	c.Systems = append(c.Systems, file.Systems...)
-	for _, node := range file.Entries {
-		var group struct {
-			Versions []yaml.Node `yaml:"versions"`
-		}
-		if err := node.Decode(&group); err != nil {
-			return err
-		}
-		if group.Versions == nil {
-			group.Versions = []yaml.Node{{Kind: yaml.MappingNode}}
-		}
-		for _, version := range group.Versions {
-			var shared struct {
-				Entry    `yaml:",inline"`
-				Versions yaml.Node `yaml:"versions"`
-			}
-			err := node.Load(&shared, yaml.WithKnownFields())
-			if version.Kind == yaml.ScalarNode {
-				shared.Version = version.Value
-			} else if err == nil {
-				err = version.Load(&shared.Entry, yaml.WithKnownFields())
-			}
-			if err != nil {
-				return err
-			}
-			c.Entries = append(c.Entries, shared.withVersion())
+// Mark says how far an entry has been tried.
+type Mark string
+
+// The marks, the strongest first.
+const (
+	Real     Mark = "real"
+	StandIn  Mark = "stand-in"
+	Rendered Mark = "rendered"
+)
+
+// Mark returns how far an entry has been tried on a system.
+func (c *Catalog) Mark(entry Entry, system string) Mark {
+	for _, mark := range []Mark{Real, StandIn} {
+		if slices.Contains(c.Tried[mark][entry.ID()], system) {
+			return mark
 		}
 	}
-	return nil
+	return Rendered
 }
 
-// withVersion fills in {version}.
-func (e Entry) withVersion() Entry {
-	fill := strings.NewReplacer("{version}", e.Version).Replace
-	e.URL = fill(e.URL)
-	for i := range e.Conda {
-		e.Conda[i] = fill(e.Conda[i])
+func first[T any](items []T, matches func(T) bool) (item T, found bool) {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i], true
 	}
-	return e
+	return item, false
 }

@@ -14,11 +14,19 @@ type Node struct {
 	Tools map[string]string
 	// MPIBanner is the first line of `mpiexec --version`.
 	MPIBanner string
-	GPUs      int
-	Adapters  int
-	Ports     []Port
-	Links     []Link
-	SSHD      SSHD
+	// CUDAVersion is that of the nvcc in Tools.
+	CUDAVersion string
+	// GPUs and Adapters are NVIDIA's. Driver is the version of the GPU driver that is loaded.
+	GPUs     []Device
+	Adapters []Device
+	Driver   string
+	// PMI lists the ways in which Slurm can start an MPI, if there is a Slurm.
+	PMI []string
+	// Holds is whether hpcsetup has pinned packages there.
+	Holds bool
+	Ports []Port
+	Links []Link
+	SSHD  SSHD
 	// AccountUID is the MPI account's, if it exists. TakenIDs are the candidate user and group ids that are in use.
 	AccountUID int
 	TakenIDs   []int
@@ -28,6 +36,12 @@ type Node struct {
 
 // Platform is what nodes must share to share binaries.
 func (n Node) Platform() string { return n.OS + "/" + n.Arch }
+
+// Device is a function on the PCI bus.
+type Device struct {
+	// ID is the device id, in four hexadecimal digits.
+	Address, ID string
+}
 
 // Port is a port of an RDMA device.
 type Port struct {

@@ -5,11 +5,12 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 )
 
 // siteTools names the program that shows that a site has installed a component.
-var siteTools = map[string]string{"cuda": "nvcc", "ofed": "ofed_info", "mpi": "mpiexec", "osu": "osu_bw"}
+var siteTools = map[string]string{"cuda": "nvcc", "ofed": "ofed_info", "ucx": "ucx_info", "mpi": "mpiexec", "osu": "osu_bw"}
 
 var dottedVersion = regexp.MustCompile(`\d+(\.\d+)+`)
 
@@ -20,12 +21,15 @@ func (r Resolver) existing(key string) (Part, bool) {
 	}
 	node := r.Nodes[0]
 	bin := path.Dir(node.Tools[siteTools[key]])
-	entry := catalog.Entry{Component: key, Name: "site", Title: "the site's " + strings.ToUpper(key), Paths: map[string]string{"PATH": bin}}
+	entry := catalog.Entry{Component: key, Name: "site", From: profiles.Existing, Title: "the site's " + strings.ToUpper(key), Prefix: path.Dir(bin), Note: "in " + bin, Paths: map[string]string{"PATH": bin}}
+	if key == "cuda" {
+		entry.Version = node.CUDAVersion
+	}
 	if key == "mpi" {
 		entry.Launcher, entry.Version = "hydra", dottedVersion.FindString(node.MPIBanner)
 		if strings.Contains(node.MPIBanner, "Open") {
 			entry.Launcher = "openmpi"
 		}
 	}
-	return Part{Entry: entry, Site: path.Dir(bin)}, true
+	return Part{Entry: entry, Site: true}, true
 }

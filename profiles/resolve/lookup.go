@@ -11,14 +11,29 @@ import (
 
 // Check finds what the catalog does not have, which needs no node.
 func (r Resolver) Check() error {
-	if os := r.Profile.Stack.OS; os != "" {
-		if _, err := r.system(os); err != nil {
+	stack := r.Profile.Stack
+	if stack.OS != "" {
+		if _, err := r.release(stack.OS); err != nil {
 			return err
 		}
 	}
-	for _, key := range profiles.Components {
-		asked := *r.Profile.Stack.Component(key)
-		if use := strings.ToLower(asked.Use); use != profiles.None && use != profiles.Existing {
+	extras := slices.DeleteFunc(slices.Clone(r.Catalog.Components()), func(key string) bool { return slices.Contains(profiles.Components, key) })
+	var repositories []string
+	for _, repository := range r.Catalog.Repositories {
+		if !strings.Contains(repository.URL, "{version}") && !slices.Contains(repositories, repository.Name) {
+			repositories = append(repositories, repository.Name)
+		}
+	}
+	for _, name := range stack.Repositories {
+		if !slices.Contains(repositories, name) {
+			return r.unknown("stack.repositories", name, repositories)
+		}
+	}
+	for _, key := range stack.Keys() {
+		if !slices.Contains(r.Catalog.Components(), key) {
+			return r.unknown("stack.extras", key, extras)
+		}
+		if asked := r.asked(key); asked.Use != profiles.None && asked.Use != profiles.Existing {
 			if _, err := r.candidates(key, asked); err != nil {
 				return err
 			}
@@ -27,60 +42,95 @@ func (r Resolver) Check() error {
 	return nil
 }
 
-func (r Resolver) system(id string) (catalog.System, error) {
-	system, known := r.Catalog.System(id)
-	if !known {
-		var ids []string
-		for _, s := range r.Catalog.Systems {
-			ids = append(ids, s.ID)
-		}
-		return system, r.Profile.Errorf("stack.os", "%q is not a supported system; these are: %s", id, strings.Join(ids, ", "))
-	}
-	return system, nil
+func (r Resolver) unknown(place, name string, known []string) error {
+	return r.Profile.Errorf(place, "%q is not in the catalog; did you mean %s? `hpcsetup catalog` lists what is", name, profiles.Nearest(name, known))
 }
 
-// candidates returns the entries that a request names, the best first.
+func (r Resolver) release(os string) (catalog.Release, error) {
+	os = strings.ToLower(os)
+	system, known := r.Catalog.System(os)
+	if known && profiles.CheckWord(strings.Replace(os, "@", "-", 1)) == nil {
+		return catalog.Release{System: system, OS: os}, nil
+	}
+	var ids []string
+	for _, s := range r.Catalog.Systems {
+		ids = append(ids, s.ID)
+	}
+	if os == "" {
+		return catalog.Release{}, r.Profile.Errorf("stack.os", "with no node to ask, the system must be named; one of: %s", strings.Join(ids, ", "))
+	}
+	return catalog.Release{}, r.Profile.Errorf("stack.os", "%q is not a supported system; these are: %s. A site's catalog can add one", os, strings.Join(ids, ", "))
+}
+
+// candidates returns the entries that a request names, in the catalog's order, with the request's own additions.
 func (r Resolver) candidates(key string, asked profiles.Component) ([]catalog.Entry, error) {
-	var named []catalog.Entry
-	var uses, sources []string
-	for _, entry := range r.Catalog.Of(key) {
-		if !slices.Contains(uses, entry.Use()) {
-			uses = append(uses, entry.Use())
+	place, all := profiles.Place(key), r.Catalog.Of(key)
+	ownSource := asked.URL+asked.SHA256+asked.Git != ""
+	from := asked.From
+	for _, option := range []struct {
+		set          bool
+		keys, source string
+	}{{len(asked.With) > 0, "with", catalog.Conda}, {ownSource || len(asked.Configure) > 0, "url, sha256, git or configure", catalog.Source}} {
+		if option.set && cmp.Or(from, option.source) != option.source {
+			return nil, r.Profile.Errorf(place, "%s needs from: %s", option.keys, option.source)
+		} else if option.set {
+			from = option.source
 		}
-		if asked.Use == "" || entry.Answers(asked.Use) {
-			named, sources = append(named, entry), append(sources, entry.From)
-		}
 	}
-	if len(named) == 0 {
-		uses = append(uses, profiles.None, profiles.Existing)
-		return nil, r.Profile.Errorf("stack."+key, "%q is not in the catalog; did you mean %s? (known: %s)",
-			asked.Use, profiles.Nearest(asked.Use, uses), strings.Join(uses, ", "))
+	named := filter(all, func(e catalog.Entry) bool { return asked.Use == "" || e.Answers(asked.Use) })
+	entries := filter(named, func(e catalog.Entry) bool { return from == "" || e.From == from })
+	if len(entries) == 0 {
+		entries = atVersion(all, key, asked.Use, from, ownSource)
 	}
-	from := strings.ToLower(asked.From)
-	switch {
-	case len(asked.With) > 0 && cmp.Or(from, catalog.Conda) != catalog.Conda:
-		return nil, r.Profile.Errorf("stack."+key+".with", "it adds conda-forge packages, so it needs from: conda-forge")
-	case len(asked.With) > 0:
-		from = catalog.Conda
-	}
-	switch {
-	case asked.URL+asked.SHA256 != "" && cmp.Or(from, catalog.Source) != catalog.Source:
-		return nil, r.Profile.Errorf("stack."+key, "url and sha256 replace a source tarball, so they need from: source")
-	case asked.URL+asked.SHA256 != "":
-		from = catalog.Source
-	}
-	named = slices.DeleteFunc(named, func(e catalog.Entry) bool { return from != "" && e.From != from })
-	if len(named) == 0 {
-		slices.Sort(sources)
-		return nil, r.Profile.Errorf("stack."+key+".from", "%s does not come from %q; it comes from %s",
-			asked.Use, from, strings.Join(slices.Compact(sources), " or "))
+	if len(entries) == 0 {
+		return nil, r.unmet(key, asked.Use, from, all, named)
 	}
 	// 7.5 means 7.5 where the catalog has it, and the newest 7.5.x only where it does not.
-	exact := slices.DeleteFunc(slices.Clone(named), func(e catalog.Entry) bool {
-		return e.Version == "" || !strings.HasSuffix("@"+asked.Use, "@"+e.Version)
-	})
-	if len(exact) > 0 {
-		return exact, nil
+	if exact := filter(entries, func(e catalog.Entry) bool { return e.Version != "" && strings.HasSuffix("@"+asked.Use, "@"+e.Version) }); len(exact) > 0 {
+		entries = exact
 	}
-	return named, nil
+	for i, entry := range entries {
+		entries[i] = entry.With(catalog.Entry{Conda: asked.With, Configure: asked.Configure, URL: asked.URL, SHA256: asked.SHA256, Git: asked.Git})
+		if entry.From == catalog.Pip {
+			entries[i].Pip = r.Profile.Stack.Pip
+		}
+	}
+	return entries, nil
+}
+
+// atVersion makes an entry for a version that the catalog does not list: where the repository decides,
+// or where the profile brings the source, which is then built as the newest that is no newer.
+func atVersion(all []catalog.Entry, key, use, from string, ownSource bool) []catalog.Entry {
+	name, version, both := strings.Cut(use, "@")
+	if !both {
+		name, version = key, use
+	}
+	models := filter(all, func(e catalog.Entry) bool {
+		return e.Name == name && (ownSource && e.From == catalog.Source || e.AnyVersion && (from == e.From || from == "" && name != key))
+	})
+	if len(models) == 0 || version == "" {
+		return nil
+	}
+	model := models[max(0, slices.IndexFunc(models, func(e catalog.Entry) bool { return catalog.Compare(e.Version, version) <= 0 }))]
+	model.Version, model.SHA256, model.Git = version, "", ""
+	return []catalog.Entry{model}
+}
+
+func (r Resolver) unmet(key, use, from string, all, named []catalog.Entry) error {
+	var known []string
+	if len(named) == 0 {
+		for _, entry := range all {
+			known = append(known, Part{Entry: entry}.Choice().Use)
+		}
+		return r.unknown(profiles.Place(key), use, append(known, profiles.None, profiles.Existing))
+	}
+	for _, entry := range named {
+		known = append(known, entry.From)
+	}
+	slices.Sort(known)
+	return r.Profile.Errorf(profiles.Place(key)+".from", "%s does not come from %q; it comes from %s", use, from, strings.Join(slices.Compact(known), " or "))
+}
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }

@@ -3,6 +3,7 @@ package resolve
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -22,99 +23,87 @@ type Resolver struct {
 	Conda bool
 }
 
-// Stack is exactly what the nodes get.
-type Stack struct {
-	// OS is what the nodes are held to, which may be narrower than System.
-	OS     string
-	System catalog.System
-	// Parts holds the components by key; one that is left off is absent.
-	Parts map[string]Part
-}
-
-// Part is one resolved component.
-type Part struct {
-	catalog.Entry
-	// Site is set for a component that the site installed: the directory that holds its bin.
-	Site string
-}
-
 // Resolve settles the operating system, then each component in turn.
-func (r Resolver) Resolve() (Stack, error) { return r.resolve(profiles.Components) }
-
-func (r Resolver) resolve(keys []string) (Stack, error) {
-	stack := Stack{OS: strings.ToLower(cmp.Or(r.Profile.Stack.OS, r.Lock.OS, r.DetectedOS())), Parts: map[string]Part{}}
-	var err error
-	if stack.System, err = r.system(stack.OS); err != nil {
-		return stack, err
+func (r Resolver) Resolve() (Stack, error) {
+	s, err := r.newSearch()
+	if err != nil {
+		return Stack{}, err
 	}
-	for _, key := range keys {
-		asked := *r.Profile.Stack.Component(key)
-		// What was resolved once stays, until its request is edited or what it depends on no longer suits it.
-		if pinned, ok := r.Lock.Stack[key]; ok && pinned.Asked == request(asked) {
-			locked := asked
-			locked.Use, locked.From = pinned.Use, pinned.From
-			if r.add(&stack, key, locked) == nil && (pinned.Use != profiles.None || !r.newlyWanted(stack, key, asked)) {
-				continue
-			}
-		}
-		if err := r.add(&stack, key, asked); err != nil {
-			return stack, err
-		}
+	stack, refusal := s.run(s.keys)
+	if refusal != nil {
+		return stack, r.Profile.Errorf(profiles.Place(refusal.key), "%s; %s", refusal, s.remedy(refusal))
 	}
 	return stack, nil
 }
 
-// newlyWanted is true of benchmarks that were left off only because there was no MPI to run them.
-func (r Resolver) newlyWanted(stack Stack, key string, asked profiles.Component) bool {
-	return key == "osu" && asked.Use == "" && r.wanted(stack, key)
+// search tries each component's options in turn, and goes back only to a component that a clash names.
+type search struct {
+	Resolver
+	release  catalog.Release
+	hardware hardware
+	keys     []string
+	// options holds what may be had for each key, the best first. An empty Part leaves the component off.
+	options map[string][]Part
 }
 
-func (r Resolver) add(stack *Stack, key string, asked profiles.Component) error {
-	use := strings.ToLower(asked.Use)
-	existing, found := r.existing(key)
-	switch {
-	case use == profiles.None:
-		return nil
-	case found && (use == "" || use == profiles.Existing):
-		stack.Parts[key] = existing
-		return nil
-	case use == profiles.Existing:
-		return r.Profile.Errorf("stack."+key, "it says existing, but %s is not on the first node's PATH; choose a version, or none", siteTools[key])
-	case use == "" && !r.wanted(*stack, key):
-		return nil
-	}
-	candidates, err := r.candidates(key, asked)
+func (r Resolver) newSearch() (*search, error) {
+	release, err := r.release(r.wantedOS())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, entry := range candidates {
-		if r.clash(*stack, entry) == "" {
-			entry.Conda = slices.Concat(entry.Conda, asked.With)
-			entry.URL, entry.SHA256 = cmp.Or(asked.URL, entry.URL), cmp.Or(asked.SHA256, entry.SHA256)
-			stack.Parts[key] = Part{Entry: entry}
-			return nil
+	s := &search{Resolver: r, release: release, hardware: r.survey(release), keys: r.Catalog.Components(), options: map[string][]Part{}}
+	if err := r.Check(); err != nil {
+		return nil, err
+	}
+	for _, key := range s.keys {
+		if s.options[key], err = s.optionsFor(key); err != nil {
+			return nil, err
 		}
 	}
-	remedy := "set it to none"
-	if nearest := r.nearestFit(*stack, key, candidates[0]); nearest != "" {
-		remedy = "the nearest that fits is " + nearest
-	}
-	return r.Profile.Errorf("stack."+key, "%s %s; %s", candidates[0].Label(), r.clash(*stack, candidates[0]), remedy)
+	return s, nil
 }
 
-// wanted reports whether the hardware, or the rest of the stack, calls for a component that the profile leaves out.
-func (r Resolver) wanted(stack Stack, key string) bool {
-	switch key {
-	case "cuda":
-		return slices.ContainsFunc(r.Nodes, func(n facts.Node) bool { return n.GPUs > 0 })
-	case "ofed":
-		return slices.ContainsFunc(r.Nodes, func(n facts.Node) bool { return n.Adapters > 0 || len(n.Ports) > 0 })
-	case "osu":
-		_, hasMPI := stack.Parts["mpi"]
-		return hasMPI
-	}
-	return true
+// trying returns the search with one key's options replaced.
+func (s *search) trying(key string, options ...Part) *search {
+	other := *s
+	other.options = maps.Clone(s.options)
+	other.options[key] = options
+	return &other
 }
+
+func (s *search) run(keys []string) (Stack, *clash) {
+	stack, refusal, _ := s.extend(Stack{Release: s.release}, keys)
+	return stack, refusal
+}
+
+// extend adds the keys to a stack. If it cannot, it returns the clash of the best options, and every key that had a part in the failure.
+func (s *search) extend(stack Stack, keys []string) (done Stack, refusal *clash, blamed []string) {
+	if len(keys) == 0 {
+		return stack, nil, nil
+	}
+	key := keys[0]
+	for _, option := range s.options[key] {
+		option.Entry = s.settle(stack, option.Entry)
+		found := s.clash(stack, key, option)
+		var culprits []string
+		if found != nil {
+			culprits = []string{found.with}
+		} else if done, found, culprits = s.extend(stack.with(option), keys[1:]); found == nil {
+			return done, nil, nil
+		} else if !slices.Contains(culprits, key) {
+			return stack, found, culprits
+		}
+		// A clash with a component that is missing, or not for this system, says less than one with what was tried in its place.
+		if refusal == nil || refusal.weight() < found.weight() {
+			refusal = found
+		}
+		blamed = append(blamed, culprits...)
+	}
+	slices.Sort(blamed)
+	return stack, refusal, slices.Compact(blamed)
+}
+
+func (r Resolver) wantedOS() string { return cmp.Or(r.Profile.Stack.OS, r.Lock.OS, r.DetectedOS()) }
 
 // DetectedOS is the system that most nodes run; the head's wins a tie.
 func (r Resolver) DetectedOS() string {
@@ -137,33 +126,23 @@ func (r Resolver) DetectedOS() string {
 // Pin records a resolved stack in the lock.
 func (r Resolver) Pin(stack Stack) {
 	r.Lock.OS = stack.OS
-	for _, key := range profiles.Components {
-		choice := stack.Choice(key)
-		r.Lock.Stack[key] = profiles.Pinned{Asked: request(*r.Profile.Stack.Component(key)), Use: choice.Use, From: choice.From}
-	}
-}
-
-// Choice is the request that names exactly what a component resolved to.
-func (s Stack) Choice(key string) profiles.Component {
-	part, ok := s.Parts[key]
-	switch {
-	case !ok:
-		return profiles.Component{Use: profiles.None}
-	case part.Site != "":
-		return profiles.Component{Use: profiles.Existing}
-	}
-	return profiles.Component{Use: part.Use(), From: part.From}
-}
-
-// Labels names the system and each component that is present.
-func (s Stack) Labels() []string {
-	labels := []string{s.System.Title}
-	for _, key := range profiles.Components {
-		if part, ok := s.Parts[key]; ok {
-			labels = append(labels, part.Label())
+	clear(r.Lock.Stack)
+	for _, key := range r.Catalog.Components() {
+		if choice := stack.Choice(key); choice.Use != profiles.None || slices.Contains(profiles.Components, key) {
+			r.Lock.Stack[key] = profiles.Pinned{Asked: request(r.asked(key)), Use: choice.Use, From: choice.From}
 		}
 	}
-	return labels
+}
+
+// asked is what the profile says of a component.
+func (r Resolver) asked(key string) (asked profiles.Component) {
+	if c := r.Profile.Stack.Component(key); c != nil {
+		asked = *c
+	} else if key == "python" && len(r.Profile.Stack.Pip) > 0 {
+		asked.Use = key
+	}
+	asked.Use, asked.From = strings.ToLower(asked.Use), strings.ToLower(asked.From)
+	return asked
 }
 
 func request(c profiles.Component) string { return strings.TrimSpace(c.Use + " " + c.From) }

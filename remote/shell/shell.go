@@ -20,6 +20,17 @@ func Set(name, value string) string { return name + "=" + Quote(value) + "\n" }
 // Quote returns value as one word.
 func Quote(value string) string { return shellescape.Quote(value) }
 
+// Bare returns a script of ours without its comments and empty lines.
+func Bare(script string) string {
+	var bare strings.Builder
+	for line := range strings.Lines(script) {
+		if code := strings.TrimSpace(line); code != "" && !strings.HasPrefix(code, "# ") {
+			bare.WriteString(line)
+		}
+	}
+	return bare.String()
+}
+
 var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)?)`)
 
 // Text makes one line of untrusted output safe to show on a terminal.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/store"
@@ -26,6 +28,9 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 		} else {
 			close(n.progress.ended)
 		}
+	}
+	if len(r.unverified) > 0 && !r.TrustDownloads && (r.Operator == nil || !r.Operator.Accept(ctx, r.unverified)) {
+		return cmp.Or(ctx.Err(), error(&profiles.Error{Message: "the plan has downloads with no published digest, so nothing was changed; check them, then add --trust-downloads, once"}))
 	}
 	if err := r.profile.SaveLock(r.cluster.Lock); err != nil {
 		return fmt.Errorf("cannot write the lock, so nothing was changed: %w", err)
@@ -74,6 +79,9 @@ func (r *Run) install(ctx context.Context, n *node, gate *sshdGate) error {
 	}
 	for i, batch := range batches {
 		err := <-arrivals[i]
+		if headErr := r.nodes[0].progress.await(batch.Steps[0].AwaitsHead); headErr != nil {
+			return elsewhere(ctx, "waiting for "+r.nodes[0].name, headErr)
+		}
 		if sshd, onTrial := batch.SSHD(); onTrial {
 			err = gate.pass(ctx, n, func() error { return r.trySSHD(ctx, n, batch, sshd, gate) })
 		} else if err == nil {

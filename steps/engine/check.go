@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,7 +35,7 @@ func (r *Run) Check(ctx context.Context) error {
 
 // Resolve settles the stack and the roster, and stops the nodes that do not belong.
 func (r *Run) Resolve() error {
-	r.supplies = nil
+	r.supplies, r.unverified = nil, nil
 	nodes := r.connected()
 	if len(nodes) == 0 {
 		return nil
@@ -55,7 +56,9 @@ func (r *Run) Resolve() error {
 	resolver.Pin(stack)
 	lock := resolver.Lock
 	lock.UID = steps.AccountUID(lock.UID, resolver.Nodes)
-	r.cluster = steps.Cluster{Profile: r.profile, Stack: stack, Lock: lock, Deep: r.Deep}
+	r.cluster = steps.Cluster{
+		Catalog: r.catalog, Profile: r.profile, Stack: stack, Lock: lock, Locate: store.Locator(r.catalog, r.profile.Stack.Downloads), Deep: r.Deep,
+	}
 	r.store = store.Store{Library: steps.Library(stack.System), Account: r.profile.Account(), Emit: r.Emit}
 
 	blockers := r.cluster.Enrol(seen)
@@ -64,7 +67,7 @@ func (r *Run) Resolve() error {
 		members[member.Name] = member
 	}
 	for _, n := range nodes {
-		if n.member = members[n.name]; blockers[n.name] != "" {
+		if n.member, n.target = members[n.name], r.cluster.On(n.facts, n == r.nodes[0]); blockers[n.name] != "" {
 			n.stop(errors.New(blockers[n.name]))
 		}
 	}
@@ -76,17 +79,17 @@ func (r *Run) compare(ctx context.Context) error {
 	if err := r.Resolve(); err != nil || len(r.active()) == 0 {
 		return err
 	}
+	seen := map[string]bool{}
 	for _, n := range r.active() {
-		for _, request := range r.cluster.CondaRequests(n.facts.Arch) {
-			if _, locked := r.cluster.Lock.Conda[request.String()]; !locked {
-				r.phase("solving %s", request)
-				files, err := store.SolveConda(ctx, request)
-				if err != nil {
-					return errors.Join(ctx.Err(), err)
-				}
-				r.cluster.Lock.Conda[request.String()] = files
-			}
+		if seen[n.facts.Platform()] {
+			continue
 		}
+		seen[n.facts.Platform()] = true
+		unverified, err := store.LockInputs(ctx, n.target, r.Emit)
+		if err != nil {
+			return cmp.Or(ctx.Err(), err)
+		}
+		r.unverified = append(r.unverified, unverified...)
 	}
 	if err := r.choosePublicKeys(ctx); err != nil {
 		return err
@@ -98,7 +101,8 @@ func (r *Run) compare(ctx context.Context) error {
 func (r *Run) surveyAll(ctx context.Context) {
 	shared := r.cluster.Shared()
 	each(r.active(), func(n *node) (err error) {
-		n.gaps, err = r.survey(ctx, n, slices.Concat(shared, r.cluster.Own(n.facts, n == r.nodes[0])))
+		n.wanted = slices.Concat(shared, n.target.Own())
+		n.gaps, err = r.survey(ctx, n, n.wanted)
 		return err
 	})
 }

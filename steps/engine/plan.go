@@ -22,13 +22,12 @@ func (r *Run) Plan(ctx context.Context) (event.Plan, error) {
 			return event.Plan{}, err
 		}
 	}
-	for _, n := range r.active() {
-		if i := slices.IndexFunc(n.gaps, func(gap steps.Gap) bool { return gap.Blocker != "" }); i >= 0 {
-			n.stop(errors.New(n.gaps[i].Blocker))
-		}
+	solvers := solvers{}
+	defer solvers.close()
+	// A version that is locked for one node binds those that already have that package, so they are looked at again.
+	for r.supply(ctx, solvers) {
+		r.surveyAll(ctx)
 	}
-	r.supplyPrefixes(ctx)
-	r.supplyPackages(ctx)
 	if ctx.Err() != nil {
 		return event.Plan{}, ctx.Err()
 	}
@@ -40,8 +39,21 @@ func (r *Run) Plan(ctx context.Context) (event.Plan, error) {
 	return plan, nil
 }
 
+// supply finds what the nodes' gaps are filled from, and reports whether that locked new versions.
+func (r *Run) supply(ctx context.Context, solvers solvers) bool {
+	r.supplies = nil
+	for _, n := range r.active() {
+		n.transaction = steps.Transaction{}
+		if i := slices.IndexFunc(n.gaps, func(gap steps.Gap) bool { return gap.Blocker != "" }); i >= 0 {
+			n.stop(errors.New(n.gaps[i].Blocker))
+		}
+	}
+	r.supplyMade(ctx)
+	return r.supplyPackages(ctx, solvers)
+}
+
 func (r *Run) describe() event.Plan {
-	plan := event.Plan{Stack: []string{}, Blockers: []event.Blocker{}, Changes: []event.Change{}, Artifacts: []event.Artifact{}}
+	plan := event.Plan{Stack: []string{}, Blockers: []event.Blocker{}, Changes: []event.Change{}, Artifacts: []event.Artifact{}, Unverified: append([]event.Unverified{}, r.unverified...)}
 	if r.cluster.Lock != nil {
 		plan.Stack = r.cluster.Stack.Labels()
 	}
@@ -53,6 +65,11 @@ func (r *Run) describe() event.Plan {
 		}
 	}
 	for _, n := range r.active() {
+		if removes := n.transaction.Removes; len(removes) > 0 {
+			title := "remove, to make way: " + strings.Join(removes, ", ")
+			change := slot(&plan.Changes, changes, title, event.Change{Title: title, Removal: true})
+			change.Nodes = append(change.Nodes, n.name)
+		}
 		for _, batch := range n.batches() {
 			for _, step := range batch.Steps {
 				change := slot(&plan.Changes, changes, step.Title, event.Change{Step: step.Name, Title: step.Title})
@@ -80,13 +97,9 @@ func slot[T any](list *[]T, index map[string]int, key string, fresh T) *T {
 	return &(*list)[index[key]]
 }
 
-func (n *node) batches() []steps.Batch {
-	todo := make([]steps.Step, len(n.gaps))
-	for i, gap := range n.gaps {
-		todo[i] = gap.Step
-	}
-	return steps.Batches(todo, n.transaction)
-}
+func (n *node) todo() []steps.Step { return steps.Todo(n.wanted, n.gaps) }
+
+func (n *node) batches() []steps.Batch { return steps.Batches(n.todo(), n.transaction) }
 
 // Script is the shell that Apply would run after Plan, with private keys left out.
 func (r *Run) Script() string {

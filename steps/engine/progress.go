@@ -11,8 +11,8 @@ type progress struct {
 
 func newProgress(n *node) *progress {
 	p := &progress{pending: map[string]chan struct{}{}, ended: make(chan struct{})}
-	for _, gap := range n.gaps {
-		p.pending[gap.Name] = make(chan struct{})
+	for _, step := range n.todo() {
+		p.pending[step.Name] = make(chan struct{})
 	}
 	return p
 }

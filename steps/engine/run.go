@@ -25,6 +25,8 @@ type Operator interface {
 	Secret(ctx context.Context, question string) (string, error)
 	// Trust is one decision on all the host keys that are new.
 	Trust(ctx context.Context, keys []*remote.UnknownHostKey) bool
+	// Accept is one decision on all the downloads that have no published digest.
+	Accept(ctx context.Context, files []event.Unverified) bool
 }
 
 // Options adjust a run.
@@ -33,7 +35,9 @@ type Options struct {
 	Nodes string
 	// Deep has checks hash prefixes.
 	Deep bool
-	Emit event.Sink
+	// TrustDownloads accepts those that have no published digest.
+	TrustDownloads bool
+	Emit           event.Sink
 	// Operator is nil where nobody can answer.
 	Operator Operator
 }
@@ -48,11 +52,12 @@ type Run struct {
 	// nodes starts with the head, which is there even if Nodes leaves it out.
 	nodes []*node
 
-	cluster  steps.Cluster
-	store    store.Store
-	keys     map[string]remote.KeyPair
-	supplies []*supply
-	verdict  *event.Verdict
+	cluster    steps.Cluster
+	store      store.Store
+	keys       map[string]remote.KeyPair
+	supplies   []*supply
+	unverified []event.Unverified
+	verdict    *event.Verdict
 }
 
 type node struct {
@@ -63,13 +68,26 @@ type node struct {
 	member   profiles.Member
 	result   event.Result
 
+	target steps.Target
+	// wanted holds all the node's steps, and gaps those that it lacks.
+	wanted      []steps.Step
 	gaps        []steps.Gap
 	transaction steps.Transaction
 	progress    *progress
 }
 
 // New prepares a run, and finds what is wrong with the profile without reaching for a node.
-func New(profile *profiles.Profile, known *catalog.Catalog, options Options) (*Run, error) {
+func New(profile *profiles.Profile, options Options) (*Run, error) {
+	known, err := catalog.Load(profile.Catalog)
+	if err != nil {
+		return nil, err
+	}
+	if len(profile.Nodes.Compute) == 0 {
+		if err := profiles.CheckHosts(options.Nodes); err != nil {
+			return nil, &profiles.Error{Message: "a preset has no nodes, so give them with --nodes: " + err.Error()}
+		}
+		profile.Nodes.Compute = profiles.List{options.Nodes}
+	}
 	r := &Run{Options: options, profile: profile, catalog: known, started: time.Now(), keys: map[string]remote.KeyPair{}}
 	resolver, err := r.Resolver()
 	if err != nil {

@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/store"
@@ -54,16 +52,15 @@ func (r *Run) addSupply(ctx context.Context, artifact *steps.Artifact, nodes ...
 	return s
 }
 
-// supplyPrefixes finds the prefixes to make, and adds the tools for that to their builders' steps.
-func (r *Run) supplyPrefixes(ctx context.Context) {
+// supplyMade finds the artifacts to make, and adds the tools for that to their builders' steps.
+func (r *Run) supplyMade(ctx context.Context) {
 	toMake := map[*node][]*steps.Artifact{}
 	for _, n := range r.active() {
 		for _, gap := range n.gaps {
-			prefix, ok := gap.Want.(steps.Prefix)
-			if !ok {
+			if gap.Made() == nil {
 				continue
 			}
-			if s := r.addSupply(ctx, prefix.Artifact, n); !s.made && len(s.nodes) == 1 {
+			if s := r.addSupply(ctx, gap.Made(), n); !s.made && len(s.nodes) == 1 {
 				// A head that was left out may lend what it has, but is not changed in order to build.
 				s.builder = r.builderFor(n, r.active())
 				toMake[s.builder] = append(toMake[s.builder], s.Artifact)
@@ -73,74 +70,10 @@ func (r *Run) supplyPrefixes(ctx context.Context) {
 	for builder, artifacts := range toMake {
 		if tools, needed := steps.BuildTools(artifacts); needed {
 			gaps, err := r.survey(ctx, builder, []steps.Step{tools})
-			builder.gaps = append(builder.gaps, gaps...)
+			builder.wanted, builder.gaps = append(builder.wanted, tools), append(builder.gaps, gaps...)
 			builder.stop(err)
 		}
 	}
-}
-
-// supplyPackages solves one transaction for each set of nodes that are alike.
-func (r *Run) supplyPackages(ctx context.Context) {
-	type kind struct {
-		platform string
-		store.Need
-	}
-	var mu sync.Mutex
-	kinds := map[*node]kind{}
-	each(where(r.active(), func(n *node) bool { return len(n.packages(false)) > 0 }), func(n *node) error {
-		need, err := r.store.Need(ctx, n.host(), n.packages(false))
-		mu.Lock()
-		defer mu.Unlock()
-		kinds[n] = kind{n.facts.Platform(), need}
-		return err
-	})
-	solvers := map[*node]*store.Solver{}
-	for _, first := range r.active() {
-		k, wanting := kinds[first]
-		if !wanting || !first.usable() || first.transaction.Artifact != nil {
-			continue
-		}
-		builder := r.builderFor(first, r.nodes)
-		if solvers[builder] == nil {
-			solvers[builder] = &store.Solver{Store: r.store, Builder: builder.host(), System: r.cluster.Stack.System}
-		}
-		r.solve(ctx, solvers[builder], k.Need, where(r.active(), func(n *node) bool { return kinds[n] == k }))
-	}
-}
-
-func (r *Run) solve(ctx context.Context, solver *store.Solver, need store.Need, alike []*node) {
-	r.phase("solving packages for %s on %s", hostlist.Fold(names(alike)), solver.Builder.Name)
-	platform, packages := alike[0].facts.Platform(), r.cluster.Lock.Packages
-	solution, err := solver.Solve(ctx, alike[0].host(), need, packages[platform])
-	if err != nil {
-		for _, n := range alike {
-			n.stop(elsewhere(ctx, "solving packages", err))
-		}
-		return
-	}
-	for _, name := range alike[0].packages(true) {
-		if version := solution.Versions[name]; version != "" {
-			if packages[platform] == nil {
-				packages[platform] = map[string]string{}
-			}
-			packages[platform][name] = version
-		}
-	}
-	for _, n := range alike {
-		n.transaction = steps.Transaction{Names: strings.Fields(need.Names), Artifact: solution.Artifact}
-	}
-	r.addSupply(ctx, solution.Artifact, alike...)
-}
-
-// packages returns the names in a node's unmet package steps.
-func (n *node) packages(lockedOnly bool) []string {
-	var all []string
-	for _, gap := range n.gaps {
-		if want, ok := gap.Want.(steps.Packages); ok && (want.Locked || !lockedOnly) {
-			all = append(all, want.Names...)
-		}
-	}
-	return all
 }
 
 // elsewhere words another node's failure for those that depended on it, whose own connections are fine.

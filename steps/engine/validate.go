@@ -27,7 +27,7 @@ func (r *Run) Validate(ctx context.Context) error {
 	if len(timed) == 0 {
 		return ctx.Err()
 	}
-	benchmark, err := r.cluster.Benchmark()
+	benchmark, err := timed[0].target.Benchmark()
 	if err == nil {
 		err = ctx.Err()
 	}

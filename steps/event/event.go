@@ -21,6 +21,14 @@ type Plan struct {
 	Blockers  []Blocker  `json:"blockers"`
 	Changes   []Change   `json:"changes"`
 	Artifacts []Artifact `json:"artifacts"`
+	// Unverified downloads need the operator's consent.
+	Unverified []Unverified `json:"unverified"`
+}
+
+// Unverified is a download with no published digest, and the one that it has now.
+type Unverified struct {
+	URL    string `json:"url"`
+	SHA256 string `json:"sha256"`
 }
 
 // Blocker keeps nodes out of the run.
@@ -34,6 +42,8 @@ type Change struct {
 	Nodes []string `json:"nodes"`
 	Step  string   `json:"step"`
 	Title string   `json:"title"`
+	// Removal is true of packages that are removed to make way, which is no step of its own.
+	Removal bool `json:"removal,omitempty"`
 }
 
 // Artifact is something to download and make once, and then spread.

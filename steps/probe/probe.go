@@ -73,7 +73,15 @@ func read(node *facts.Node, key, value string) {
 	case "mpi":
 		node.MPIBanner = value
 	case "pci":
-		countDevice(node, words[0], words[1])
+		addDevice(node, words[0], words[1], facts.Device{ID: strings.TrimPrefix(words[2], "0x"), Address: words[3]})
+	case "driver":
+		node.Driver = value
+	case "nvcc":
+		node.CUDAVersion = value
+	case "pmi":
+		node.PMI = append(node.PMI, value)
+	case "holds":
+		node.Holds = true
 	case "port":
 		node.Ports = append(node.Ports, facts.Port{Device: words[0], Number: number(1), Active: words[2] == "ACTIVE", Rate: dataRate(words[3], value)})
 	case "link":
@@ -95,13 +103,13 @@ func read(node *facts.Node, key, value string) {
 	}
 }
 
-// countDevice goes by class, as NVIDIA also makes switches and sound devices.
-func countDevice(node *facts.Node, vendor, class string) {
+// addDevice goes by class, as NVIDIA also makes switches and sound devices.
+func addDevice(node *facts.Node, vendor, class string, device facts.Device) {
 	switch fmt.Sprintf("%s %.6s", vendor, class) {
 	case "0x10de 0x0300", "0x10de 0x0302":
-		node.GPUs++
+		node.GPUs = append(node.GPUs, device)
 	case "0x15b3 0x0200", "0x15b3 0x0207", "0x15b3 0x0c06":
-		node.Adapters++
+		node.Adapters = append(node.Adapters, device)
 	}
 }
 

@@ -32,11 +32,16 @@ probe_system() {
 	echo "cpus $(nproc)"
 	value /proc/sys/kernel/hostname
 	echo "hostname $value $(timeout 3 hostname -f 2>/dev/null || true)"
+	[ ! -e /var/lib/hpcsetup/ledger/held ] || echo holds
 	PATH=$PATH:/usr/local/cuda/bin:/usr/share/lmod/lmod/libexec
-	for tool in nvcc ofed_info mpiexec osu_bw lmod; do
+	for tool in nvcc ofed_info ucx_info mpiexec osu_bw lmod srun; do
 		if command -v $tool >/dev/null; then
 			echo "tool $tool $(command -v $tool)"
-			[ $tool != mpiexec ] || echo "mpi $(timeout 10 mpiexec --version 2>&1 | head -n 2 | tr '\n' ' ')"
+			case $tool in
+			mpiexec) echo "mpi $(timeout 10 mpiexec --version 2>&1 | head -n 2 | tr '\n' ' ')" ;;
+			nvcc) timeout 10 nvcc --version 2>&1 | sed -n 's/.*release \([0-9.]*\).*/nvcc \1/p' ;;
+			srun) timeout 10 srun --mpi=list 2>&1 | grep -owE 'none|pmi2|pmix' | sort -u | sed 's/^/pmi /' ;;
+			esac
 		fi
 	done
 }
@@ -47,10 +52,14 @@ probe_hardware() {
 		case $value in 0x10de | 0x15b3)
 			vendor=$value
 			value "$device/class"
-			echo "pci $vendor $value"
+			class=$value
+			value "$device/device"
+			echo "pci $vendor $class $value ${device##*/}"
 			;;
 		esac
 	done
+	value /sys/module/nvidia/version
+	echo "driver $value"
 	for port in /sys/class/infiniband/*/ports/*; do
 		[ -e "$port" ] || continue
 		device=${port%/ports/*}

@@ -1,10 +1,22 @@
-# shellcheck shell=sh disable=SC2034,SC2154
+# shellcheck shell=sh disable=SC2016,SC2034,SC2154
 # The package manager of Debian and its kin.
 
 apt_dir=/var/cache/hpcsetup/apt
+package_suffix=deb
 
 list_packages() {
-	installed=" $(dpkg-query -W -f '${db:Status-Abbrev}${Package}\n' | sed -n 's/^.i //p' | tr '\n' ' ')"
+	listing=$(dpkg-query -W -f '${db:Status-Abbrev}${Package}=${Version}\n')
+	installed=$(echo "$listing" | sed -n 's/^.i //p')
+}
+
+held_packages() {
+	echo "$listing" | sed -n 's/^h..\([^=]*\).*/\1/p'
+}
+
+# hold_packages HOLD RELEASE
+hold_packages() {
+	# shellcheck disable=SC2086
+	{ printf '%s hold\n' $1; printf '%s install\n' $2; } | sed '/^ /d' | dpkg --set-selections
 }
 
 # Nodes that print the same here need the same files.
@@ -12,8 +24,29 @@ package_state() {
 	dpkg-query -W -f '${binary:Package} ${Version} ${db:Status-Abbrev}\n'
 }
 
+# Our own holds are left out: the lock keeps those versions, until the profile asks for others.
 package_database() {
-	cat /var/lib/dpkg/status
+	awk -v ours=" $(our_holds | tr '\n' ' ')" '/^Package: / { held = index(ours, " " $2 " ") } held { sub(/^Status: hold/, "Status: install") } 1' /var/lib/dpkg/status
+}
+
+reset_sources() {
+	rm -rf $apt_dir/sources $apt_dir/preferences
+	mkdir -p $apt_dir/sources $apt_dir/preferences
+	for file in /etc/apt/sources.list.d/*; do [ ! -e "$file" ] || ln -s "$file" $apt_dir/sources/; done
+	for file in /etc/apt/preferences.d/*; do [ ! -e "$file" ] || ln -s "$file" $apt_dir/preferences/; done
+}
+
+# add_source ID URL SUITE PRIORITY reads the keys. apt refuses one repository under two keys, so a site that has it keeps its own.
+add_source() {
+	cat >"$apt_dir/sources/$1.asc"
+	grep -hsv '^[[:space:]]*#' /etc/apt/sources.list /etc/apt/sources.list.d/*.list /etc/apt/sources.list.d/*.sources | grep -qF "${2%/}" ||
+		echo "deb [signed-by=$apt_dir/sources/$1.asc] $2 $3" >"$apt_dir/sources/$1.list"
+	host=${2#*://} host=${host%%/*} host=${host#*@}
+	printf 'Package: *\nPin: origin "%s"\nPin-Priority: %s\n' "${host%:*}" $((500 + 100 * $4)) >"$apt_dir/preferences/$1.pref"
+}
+
+has_source() {
+	own_apt indextargets --format '$(REPO_URI)' | grep -qF "${2##*@}"
 }
 
 # own_apt is apt-get with the node's sources and keys, but indexes of its own, so that planning changes nothing.
@@ -21,6 +54,9 @@ own_apt() {
 	mkdir -p $apt_dir/lists/partial $apt_dir/archives/partial
 	cat >$apt_dir/apt.conf <<-CONF
 		Dir::State::Lists "$apt_dir/lists";
+		Dir::Etc::SourceParts "$apt_dir/sources";
+		Dir::Etc::PreferencesParts "$apt_dir/preferences";
+		Dir::Ignore-Files-Silently:: "\.asc$";
 		Dir::Cache "$apt_dir";
 		Dir::Cache::archives "$apt_dir/archives";
 		Dir::Cache::pkgcache "";
@@ -39,31 +75,37 @@ index_urls() {
 	own_apt update --print-uris | cut -s -d"'" -f2
 }
 
-# refresh_index [PROXY]. The proxy's URL holds a token, so it travels by pipe.
+# $proxy holds a token, so it travels by pipe.
 refresh_index() {
-	if [ $# = 0 ]; then
+	if [ -z "$proxy" ]; then
 		echo 'Acquire::Retries "0"; Acquire::http::Timeout "8";'
 	else
-		echo "Acquire::http::Proxy \"$1\"; Acquire::https::Proxy \"$1\"; Acquire::http::Pipeline-Depth \"0\";"
+		echo "Acquire::http::Proxy \"$proxy\"; Acquire::https::Proxy \"$proxy\"; Acquire::http::Pipeline-Depth \"0\";"
 	fi | own_apt -c /dev/stdin -o APT::Update::Error-Mode=any update
 }
 
-# solve_packages NAME[=VERSION]... reads another node's package_database, and prints what that node needs:
-# name, version, URL, size and SHA-256. apt has checked the signatures of the indexes that these come from.
+# solve_packages PACKAGE... reads a node's package_database, and prints what that node needs, as "remove NAME"
+# and "install NAME VERSION URL SIZE SHA256". apt has checked the signatures of the indexes that these come from.
 solve_packages() {
-	mkdir -p $apt_dir
 	database=$(mktemp $apt_dir/status.XXXXXX)
 	trap 'rm -f "$database"' EXIT
 	cat >"$database"
-	answer=$(own_apt -o Dir::State::status="$database" -o Debug::NoLocking=1 \
-		install --yes --no-install-recommends --no-remove --print-uris -- "$@" 2>&1) || {
+	set -- -o Dir::State::status="$database" -o Debug::NoLocking=1 install --yes --no-install-recommends --allow-downgrades "$@"
+	answer=$(own_apt --print-uris "$@" 2>&1) || {
 		echo "$answer" | grep -E '^(E:|  *[^ ]+ : )' >&2
 		exit 1
 	}
-	echo "$answer" | awk -F"'" '/^\047/ {
+	echo "$answer" | grep -q ' 0 to remove' || own_apt --simulate "$@" | awk '/^Remv / { print "remove", $2 }'
+	echo "$answer" | awk -F"'" '/^\047/ && $2 !~ /^(file:)?\/var\/cache\/hpcsetup/ {
 		split($3, word, " "); split(word[1], part, "_"); sub(/%3a/, ":", part[2]); sub(/^SHA256:/, "", word[3])
-		print part[1], part[2], $2, word[2], word[3]
+		print "install", part[1], part[2], $2, word[2], word[3]
 	}'
+}
+
+# install_directly PACKAGE... is for a container, which has a route of its own.
+install_directly() {
+	proxy='' refresh_index
+	DEBIAN_FRONTEND=noninteractive own_apt install --yes --no-install-recommends --allow-downgrades "$@"
 }
 
 # download_files takes URL FILE SHA256 for each file, and uses the node's own route and proxy.
@@ -76,30 +118,28 @@ download_files() {
 }
 
 # As a repository, the files keep the "automatic" marks that installing them directly would lose.
-build_repository() {
+pack_packages() {
 	mkdir repository
-	for file in inputs/*; do
+	for file in "$1"/*; do
 		[ -e "$file" ] || continue
-		name=${file#inputs/}.deb
-		ln -s "../$file" "repository/$name"
+		name=${file##*/}.deb
+		ln -s "$(readlink -f "$file")" "repository/$name"
 		dpkg-deb -f "$file"
 		printf 'Filename: ./%s\nSize: %s\nSHA256: %s\n\n' "$name" "$(wc -c <"$file")" "$(sha256sum <"$file" | cut -c-64)"
 	done >repository/Packages
 	tar -chf - -C repository . >&3
 }
 
-# install_packages ARTIFACT NAME...
-install_packages() {
-	repository=/var/cache/hpcsetup/repository
-	rm -rf $repository
-	mkdir -p $repository/lists/partial
-	tar -xf "$1" --no-same-owner -C $repository
+# transact REMOVALS PACKAGE... installs from $repository.
+transact() {
+	mkdir -p "$repository/lists/partial"
+	removals=$1
 	shift
-	for name; do remember package "$name"; done
-	[ -e "$ledger/packages-before" ] || package_state >"$ledger/packages-before"
+	[ -n "$removals" ] || set -- --no-remove "$@"
+	for name in $removals; do set -- "$@" "$name-"; done
 	# Trusted, because the signatures were checked where the artifact was made, and its digest here.
-	echo "deb [trusted=yes] file:$repository ./" >$repository/sources.list
-	cat >$repository/apt.conf <<-CONF
+	echo "deb [trusted=yes] file:$repository ./" >"$repository/sources.list"
+	cat >"$repository/apt.conf" <<-CONF
 		Dir::Etc::SourceList "$repository/sources.list";
 		Dir::Etc::SourceParts "-";
 		Dir::State::Lists "$repository/lists";
@@ -115,10 +155,8 @@ install_packages() {
 	CONF
 	# needrestart would restart services, slurmd among them, and end users' jobs.
 	export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
-	apt-get -qq -c $repository/apt.conf update >/dev/null
+	apt-get -qq -c "$repository/apt.conf" update >/dev/null
 	# Not a pipeline's status, which would be sed's.
-	{ apt-get -q -c $repository/apt.conf install --yes --no-install-recommends --no-remove -- "$@" 2>&1 </dev/null && : >$repository/ok; } |
+	{ apt-get -q -c "$repository/apt.conf" install --yes --no-install-recommends --allow-downgrades --ignore-hold --allow-change-held-packages "$@" 2>&1 </dev/null && : >"$repository/ok"; } |
 		sed -u -e '/^dlstatus:\|^Get:/d' -e 's/^pmstatus:.*:\([0-9]*\)\.[0-9]*:.*/::percent \1/' -e 's/^E: /::fail apt: /' -e 's/^pmerror:\([^:]*\):[^:]*:/::fail \1: /'
-	[ -e $repository/ok ] || exit 1
-	rm -rf $repository
 }

@@ -1,5 +1,5 @@
-# shellcheck shell=sh
-# Builds. They run unprivileged, leave a prefix in ./tree, and pack it onto descriptor 3.
+# shellcheck shell=sh disable=SC2154
+# Builds. They run unprivileged, leave what goes in $prefix in ./tree, and pack it onto descriptor 3.
 
 pack_tree() {
 	cd "$HOME/tree" || exit
@@ -10,11 +10,11 @@ pack_tree() {
 	[ ! -e "$HOME/broken" ]
 }
 
-# build_conda PREFIX PROGRAMS INSTALLER FILE...
+# build_conda PROGRAMS INSTALLER FILE...
 build_conda() {
-	prefix=$1 programs=$2
-	tar -xf "inputs/$3" bin/micromamba
-	shift 3
+	programs=$1
+	tar -xf "inputs/$2" bin/micromamba
+	shift 2
 	{
 		echo @EXPLICIT
 		for file; do echo "file://$HOME/inputs/$file"; done
@@ -27,19 +27,40 @@ build_conda() {
 		# shellcheck disable=SC2086 # they are patterns
 		(cd all-programs && for program in $programs; do [ ! -e "$program" ] || cp -a "$program" ../tree/bin; done)
 	fi
-	pack_tree
+	cd tree || exit
 }
 
-# build_source PREFIX CONFIGURE_OPTION...
-build_source() {
-	prefix=$1
-	shift
-	mkdir source
-	tar -xf inputs/* -C source --strip-components=1
+# build_venv REQUIREMENT... takes the locked wheels, or where an export has none, asks pip's own index.
+build_venv() {
+	python3 -m venv tree
+	[ -z "$(ls inputs)" ] || set -- --no-index --no-deps inputs/*
+	tree/bin/python -m pip install --no-cache-dir --disable-pip-version-check "$@"
+	grep -rlIF "$HOME/tree" tree/bin tree/pyvenv.cfg | xargs -r sed -i "s|$HOME/tree|$prefix|g"
+}
+
+# open_source INPUT JOBS HOME... unpacks a source, and lets what is built from it find the libraries in each HOME by itself.
+open_source() {
+	staged=$HOME/staged jobs=$2
+	[ "$jobs" != 0 ] || jobs=$(nproc)
+	mkdir source "$staged"
+	tar -xf "inputs/$1" -C source --strip-components=1 --no-same-owner
 	cd source || exit
-	./configure --prefix="$prefix" "$@"
-	make -j"$(nproc)"
-	make install DESTDIR="$HOME/staged"
-	mv "$HOME/staged$prefix" "$HOME/tree"
+	shift 2
+	for home; do
+		export CMAKE_PREFIX_PATH="$home${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
+		for dir in "$home/lib" "$home/lib64"; do
+			[ ! -d "$dir" ] || export LDFLAGS="${LDFLAGS:+$LDFLAGS }-Wl,-rpath,$dir"
+		done
+		[ ! -d "$home/lib64/stubs" ] || export LIBRARY_PATH="${LIBRARY_PATH:+$LIBRARY_PATH:}$home/lib64/stubs"
+	done
+}
+
+make_and_stage() {
+	make -j"$jobs"
+	make install DESTDIR="$staged"
+}
+
+pack_staged() {
+	mv "$staged$prefix" "$HOME/tree"
 	pack_tree
 }

@@ -72,21 +72,44 @@ require_room() {
 	[ "$free" -ge "$2" ] || fail "$path has too little room; free at least $(($2 / 1000)) MB there"
 }
 
-check_packages() {
-	missing=$(missing_packages "$@")
-	[ -z "$missing" ] || fail "not installed: $missing"
+# check_noted KIND NAME is for what leaves nothing else to look at.
+check_noted() {
+	remembered "$1" "$2" || fail "it has not been run here"
 }
 
-# missing_packages NAME... needs list_packages to have run.
-missing_packages() {
-	missing=
-	for name; do
-		case $installed in
-		*" $name "*) ;;
-		*) missing="$missing $name" ;;
-		esac
+check_effect() {
+	sh -c "$1" >/dev/null 2>&1 </dev/null || fail "its check fails: $1"
+}
+
+# run_script NAME TEXT
+run_script() {
+	open_ledger
+	put_file $ledger/script 700 "$2"
+	$ledger/script </dev/null || fail "it exited with status $?"
+	rm $ledger/script
+	remember script "$1"
+}
+
+require_shared() {
+	case $(findmnt -no SOURCE -T "$1" 2>/dev/null) in
+	/dev/*\]) [ "$(findmnt -no TARGET -T "$1")" = / ] || return 0 ;;
+	'' | /dev/* | overlay | tmpfs | rootfs) ;;
+	*) return 0 ;;
+	esac
+	fail "$1 is not shared; export it from the head, as with NFS, and mount it on every node"
+}
+
+# check_shared SHARE PATH
+check_shared() {
+	[ -e "$2" ] || fail "$2 is missing; the head installs it, so check that $1 here is the head's"
+}
+
+# NFS remembers for up to a minute that a name was not there.
+await_shared() {
+	for _ in $(seq 65); do
+		[ ! -e "$1" ] || break
+		sleep 1
 	done
-	echo "${missing# }"
 }
 
 # as_user USER SHELL. The shell goes through a pipe, to stay out of the process list.
@@ -138,13 +161,17 @@ put_account() {
 	install -d -m 700 -o "$1" -g "$1" "$3"
 }
 
-# These two take LINK TARGET.
+# These two take LINK TARGET. A * in the target stands for the latest that fits.
 check_link() {
-	[ "$(readlink "$1")" = "$2" ] || fail "$1 is not a link to $2"
-	[ -e "$1" ] || fail "$2 is missing"
+	# shellcheck disable=SC2254
+	case $(readlink "$1") in
+	$2) [ -e "$1" ] || fail "$2 is missing" ;;
+	*) fail "$1 is not a link to $2" ;;
+	esac
 }
 
 put_link() {
 	mkdir -p "${1%/*}"
-	ln -sfn "$2" "$1"
+	# shellcheck disable=SC2086
+	ln -sfn "$(printf '%s\n' $2 | sort -V | tail -n 1)" "$1"
 }

@@ -45,12 +45,3 @@ accept_prefix() {
 "
 	sync "${1%/*}"
 }
-
-verify_runs() {
-	"$@" >/dev/null || fail "$1 does not run here"
-}
-
-verify_links() {
-	[ -x "$1" ] || fail "the build did not produce $1"
-	! ldd "$1" | grep 'not found' || fail "$1 needs libraries that are not here"
-}

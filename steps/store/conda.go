@@ -24,8 +24,8 @@ func CanSolveConda() bool {
 
 var channelToken = regexp.MustCompile(`/t/[^/]+`)
 
-// SolveConda asks the workstation's micromamba, which knows the site's mirror, for the files that meet a request.
-func SolveConda(ctx context.Context, request steps.CondaRequest) ([]profiles.Download, error) {
+// solveConda asks the workstation's micromamba, which knows the site's mirror, for the files that meet a request.
+func solveConda(ctx context.Context, request steps.Request) ([]profiles.Download, error) {
 	if !CanSolveConda() {
 		return nil, fmt.Errorf("solving %s needs micromamba on this workstation; install it, or choose another source", request)
 	}
@@ -50,7 +50,7 @@ func SolveConda(ctx context.Context, request steps.CondaRequest) ([]profiles.Dow
 	_ = json.Unmarshal(output, &answer) // no files is the error
 	var files []profiles.Download
 	for _, link := range answer.Actions.Link {
-		file := profiles.Download{Name: link.Fn, URL: channelToken.ReplaceAllString(redacted(link.URL), ""), SHA256: link.SHA256, Size: link.Size}
+		file := profiles.Download{Name: link.Fn, URL: channelToken.ReplaceAllString(Redacted(link.URL), ""), SHA256: link.SHA256, Size: link.Size}
 		if !file.Valid() {
 			return nil, fmt.Errorf("conda-forge publishes no SHA-256 for %q; choose another version", link.Fn)
 		}

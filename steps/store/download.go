@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -20,6 +21,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/steps"
 )
 
 // stallTimeout ends a transfer that has stopped moving.
@@ -29,8 +31,8 @@ var errDigest = errors.New("it does not have the digest that it should")
 
 // download returns the path of a verified copy of a file in the workstation's cache. It resumes a broken download.
 func download(ctx context.Context, file profiles.Download) (string, error) {
-	path := filepath.Join(xdg.CacheHome, "hpcsetup", "files", file.SHA256)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	path, err := cached(file.SHA256)
+	if err != nil {
 		return "", err
 	}
 	lock := flock.New(path)
@@ -46,14 +48,69 @@ func download(ctx context.Context, file profiles.Download) (string, error) {
 	if digestOf(f) == file.SHA256 {
 		return path, nil
 	}
-	_, err = backoff.Retry(ctx, func() (any, error) { return nil, complete(ctx, f, file) }, backoff.WithMaxTries(4))
-	switch {
-	case errors.Is(err, errDigest):
-		return "", fmt.Errorf("%s: %w, %s; nothing was installed from it", redacted(file.URL), err, file.SHA256)
-	case err != nil:
-		return "", fmt.Errorf("cannot download %s: %w; check this workstation's route and proxy, or give a source tarball's local copy as url", redacted(file.URL), err)
+	return path, fetch(ctx, f, file)
+}
+
+// learn downloads a file whose digest is not known yet.
+func learn(ctx context.Context, location string) (digest string, size int64, err error) {
+	dir, err := cached("")
+	if err != nil {
+		return "", 0, err
 	}
-	return path, nil
+	f, err := os.CreateTemp(dir, "new-")
+	if err != nil {
+		return "", 0, err
+	}
+	defer os.Remove(f.Name())
+	defer f.Close()
+	if err := fetch(ctx, f, profiles.Download{URL: location}); err != nil {
+		return "", 0, err
+	}
+	digest = digestOf(f)
+	size, err = f.Seek(0, io.SeekEnd)
+	return digest, size, cmp.Or(err, os.Rename(f.Name(), filepath.Join(dir, digest)))
+}
+
+func cached(name string) (string, error) {
+	dir := filepath.Join(xdg.CacheHome, "hpcsetup", "files")
+	return filepath.Join(dir, name), os.MkdirAll(dir, 0o755)
+}
+
+func fetch(ctx context.Context, f *os.File, file profiles.Download) error {
+	_, err := backoff.Retry(ctx, func() (any, error) { return nil, complete(ctx, f, file) }, backoff.WithMaxTries(4))
+	if errors.Is(err, errDigest) {
+		return fmt.Errorf("%s: %w, %s; nothing was installed from it", Redacted(file.URL), err, file.SHA256)
+	}
+	return cannotDownload(file.URL, err)
+}
+
+func cannotDownload(location string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot download %s: %w; check this workstation's route and proxy, or put a copy in the directory that stack.downloads names", Redacted(location), err)
+}
+
+// Read returns the start of a file that has no digest to hold it to.
+func Read(ctx context.Context, location string, limit int64) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
+	if repository, isGit := strings.CutPrefix(location, steps.GitPrefix); isGit {
+		url, _, _ := strings.Cut(repository, "#")
+		return nil, cannotDownload(url, git(ctx, "ls-remote", "--", url, "HEAD"))
+	}
+	body, _, err := open(ctx, location, 0)
+	if err != nil {
+		return nil, cannotDownload(location, err)
+	}
+	defer body.Close()
+	text, err := io.ReadAll(io.LimitReader(body, limit))
+	return text, cannotDownload(location, err)
+}
+
+// isOnWorkstation is true of what only the workstation can fetch.
+func isOnWorkstation(location string) bool {
+	return filepath.IsAbs(strings.TrimPrefix(location, "file://")) || strings.HasPrefix(location, steps.GitPrefix)
 }
 
 // complete adds what f lacks. It leaves f empty if the result is wrong.
@@ -66,20 +123,24 @@ func complete(ctx context.Context, f *os.File, file profiles.Download) error {
 	defer cancel(nil)
 	stall := time.AfterFunc(stallTimeout, func() { cancel(errors.New("the download stalled")) })
 	defer stall.Stop()
+	if strings.HasPrefix(file.URL, steps.GitPrefix) {
+		stall.Stop() // nothing arrives here until git has it all
+	}
 	body, resumed, err := open(ctx, file.URL, have)
 	if err != nil {
 		return err
 	}
 	defer body.Close()
 	if !resumed {
-		if err := f.Truncate(0); err != nil {
+		_, err := f.Seek(0, io.SeekStart)
+		if err := cmp.Or(err, f.Truncate(0)); err != nil {
 			return err
 		}
 	}
 	if _, err := io.Copy(io.MultiWriter(f, postponer{stall}), body); err != nil {
 		return err
 	}
-	if digestOf(f) == file.SHA256 {
+	if file.SHA256 == "" || digestOf(f) == file.SHA256 {
 		return nil
 	}
 	if err := f.Truncate(0); err != nil {
@@ -93,6 +154,10 @@ func complete(ctx context.Context, f *os.File, file profiles.Download) error {
 
 // open reads a URL from an offset if it can, or a local path from its start.
 func open(ctx context.Context, location string, offset int64) (body io.ReadCloser, resumed bool, err error) {
+	if repository, isGit := strings.CutPrefix(location, steps.GitPrefix); isGit {
+		body, err := openGit(ctx, repository)
+		return body, false, backoff.Permanent(err)
+	}
 	if path := strings.TrimPrefix(location, "file://"); filepath.IsAbs(path) {
 		body, err := os.Open(path)
 		return body, false, backoff.Permanent(err)
@@ -140,10 +205,10 @@ func digestOf(f *os.File) string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-func hasPassword(location string) bool { return redacted(location) != location }
+func hasPassword(location string) bool { return Redacted(location) != location }
 
-// redacted is a URL without its credentials.
-func redacted(location string) string {
+// Redacted is a URL without its credentials.
+func Redacted(location string) string {
 	u, err := url.Parse(location)
 	if err != nil || u.User == nil {
 		return location

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -33,7 +32,7 @@ func (s Store) Gather(ctx context.Context, builder Host, artifact *steps.Artifac
 	var direct []string
 	for _, file := range files {
 		// A password in a URL would show in the node's process list.
-		if strings.Contains(file.URL, ":") && !hasPassword(file.URL) {
+		if !isOnWorkstation(file.URL) && !hasPassword(file.URL) {
 			direct = append(direct, file.URL, steps.Cache+"/files/"+file.SHA256, file.SHA256)
 		}
 	}

@@ -4,132 +4,176 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
+	"io"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
-	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps"
 )
 
-// Need is the packages that a node lacks. Nodes with equal needs get the same files.
-type Need struct{ Names, State string }
-
-// Need returns which of the names a node lacks, and the state that they would be added to.
-func (s Store) Need(ctx context.Context, host Host, names []string) (Need, error) {
-	output, err := host.Conn.Output(ctx, s.Library+"list_packages\n"+shell.Line("missing_packages", names...)+"package_state | sha256sum\n")
-	missing, state, _ := strings.Cut(output, "\n")
-	// The node's answer only selects among our names.
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(strings.Fields(missing), name) })
-	slices.Sort(names)
-	return Need{Names: strings.Join(slices.Compact(names), " "), State: state}, err
-}
-
 // Solver works out on a builder which files other nodes need. It writes only to hpcsetup's cache there.
 type Solver struct {
 	Store
 	Builder Host
-	System  catalog.System
+	// Target is the builder's, whose platform the other nodes share.
+	Target steps.Target
 
-	refreshed  bool
+	solved map[string]Solution
+	// opened is true once the indexes have been fetched, as far as they could be.
+	opened     bool
 	refreshErr error
+	proxy      string
+	stopProxy  func()
 }
 
-// Solution is the files that meet a need.
-type Solution struct {
-	Artifact *steps.Artifact
-	Versions map[string]string
+// Close ends the route that the builder may have been lent.
+func (s *Solver) Close() {
+	if s.stopProxy != nil {
+		s.stopProxy()
+	}
 }
 
-// Solve meets the need of one node and all like it. Packages in locked get those versions.
-func (s *Solver) Solve(ctx context.Context, node Host, need Need, locked map[string]string) (Solution, error) {
-	saved := steps.Cache + "/solutions/" + steps.Digest(s.System.ID, need.Names, need.State)
-	if solution, ok := s.recall(ctx, saved, locked); ok {
-		return solution, nil
+// Solve meets the need of one node and all like it. The components' own packages get their locked versions, or else are locked now.
+func (s *Solver) Solve(ctx context.Context, node Host, need Need) (Solution, error) {
+	saved := steps.Cache + "/solutions/" + steps.Digest(need.Kind, fmt.Sprint(s.Target.Sources()))
+	solution, known := s.solved[saved]
+	if !known {
+		solution, known = s.recall(ctx, saved, need)
 	}
-	if !s.refreshed {
-		s.refreshed, s.refreshErr = true, s.refresh(ctx)
+	if known = known && len(solution.unlike(need.versions())) == 0; !known {
+		solution = Solution{}
 	}
-	requests := strings.Fields(need.Names)
-	for i, name := range requests {
-		if version := locked[name]; version != "" {
-			requests[i] += "=" + version
+	// A dependency is held to the lock only by being asked for, so that may take a second try.
+	for requests := need.requests; !known || len(solution.unlike(s.Target.Pinned())) > 0; known = true {
+		again := solution.unlike(s.Target.Pinned())
+		if slices.ContainsFunc(again, func(spec string) bool { return slices.Contains(requests, spec) }) {
+			return solution, fmt.Errorf("%s, which the lock names, cannot be had; restore it to the repository, or delete it from the lock", again[0])
+		}
+		requests = slices.Concat(requests, again)
+		answer, err := s.ask(ctx, node, saved, requests, need.files)
+		if err == nil {
+			solution, err = s.parse(answer, need)
+		}
+		if err != nil {
+			return solution, err
 		}
 	}
-	database, err := node.Conn.Output(ctx, s.Library+"package_database\n")
-	if err != nil {
-		return Solution{}, err
+	for _, name := range solution.Removes {
+		if !steps.MatchesAny(need.replaces, name) {
+			return solution, fmt.Errorf("installing them would remove %s; remove it yourself first, or choose another stack", name)
+		}
 	}
-	var answer strings.Builder
-	script := "umask 077\n{\n" + shell.Line("solve_packages", requests...) + "} >" + saved + ".new\n" + shell.Line("mv", saved+".new", saved) + shell.Line("cat", saved)
-	err = s.Builder.Conn.Run(ctx, remote.Command{Script: s.script(script), Stdin: strings.NewReader(database), Stdout: &answer})
-	if _, refused := errors.AsType[*remote.ExitError](err); refused && s.refreshErr != nil {
-		return Solution{}, s.refreshErr
-	} else if refused {
-		return Solution{}, fmt.Errorf("the packages cannot be installed: %w; mend the repositories of %s, or delete a version that is gone from the lock", err, s.Builder.Name)
-	} else if err != nil {
-		return Solution{}, err
+	if s.solved == nil {
+		s.solved = map[string]Solution{}
 	}
-	return s.parse(answer.String())
+	s.solved[saved] = solution
+	return solution, nil
 }
 
 // recall returns an earlier solution whose artifact is still there, so that a node added later costs no download.
-func (s *Solver) recall(ctx context.Context, saved string, locked map[string]string) (Solution, bool) {
+func (s *Solver) recall(ctx context.Context, saved string, need Need) (Solution, bool) {
 	answer, err := s.Builder.Conn.Output(ctx, shell.Line("cat", saved))
 	if err != nil {
 		return Solution{}, false
 	}
-	solution, err := s.parse(answer)
-	if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(solution.Versions)), func(name string) bool {
-		return locked[name] != "" && locked[name] != solution.Versions[name]
-	}) {
+	solution, err := s.parse(answer, need)
+	if err != nil {
 		return Solution{}, false
 	}
 	made, _ := s.Made(ctx, s.Builder, solution.Artifact)
-	return solution, len(made) > 0
+	if len(made) == 0 {
+		return Solution{}, false
+	}
+	return solution, true
 }
 
-// refresh fetches the package indexes by the builder's own route, or else by the workstation's.
-// One broken repository need not stop the rest, so its error is kept for when solving fails.
-func (s *Solver) refresh(ctx context.Context) error {
-	conn := s.Builder.Conn
-	run := func(args ...string) error {
-		return conn.Run(ctx, remote.Command{Script: s.script(shell.Line("refresh_index", args...)), Tethered: true})
+func (s *Solver) ask(ctx context.Context, node Host, saved string, requests []string, files []profiles.Download) (string, error) {
+	if err := s.open(ctx); err != nil {
+		return "", err
 	}
-	if run() == nil {
+	if err := s.Gather(ctx, s.Builder, &steps.Artifact{Title: "package files", Files: files}); err != nil {
+		return "", err
+	}
+	script := shell.Line("set --", requests...)
+	for _, file := range files {
+		script += shell.Line("name_package", file.SHA256) + "set -- \"$@\" \"$named\"\n"
+	}
+	command := remote.Command{}
+	if node.Conn == s.Builder.Conn {
+		script += "package_database | "
+	} else {
+		database, writer := io.Pipe()
+		defer database.Close()
+		go func() {
+			writer.CloseWithError(node.Conn.Run(ctx, remote.Command{Script: s.Library + "package_database\n", Stdout: writer}))
+		}()
+		command.Stdin = database
+	}
+	script += "solve_packages \"$@\" >" + saved + ".new\n"
+	for _, source := range s.Target.Sources() {
+		if source.Priority > 0 {
+			script += shell.Line("require_source", source.ID, source.URL, source.Name)
+		}
+	}
+	var answer strings.Builder
+	command.Script, command.Stdout = s.withRoute(script+shell.Line("mv", saved+".new", saved)+shell.Line("cat", saved)), &answer
+	err := s.Builder.Conn.Run(ctx, command)
+	if _, refused := errors.AsType[*remote.ExitError](err); !refused {
+		return answer.String(), err
+	}
+	if s.refreshErr != nil {
+		return "", fmt.Errorf("%w; before that, %s could not read every repository, by its own route or this workstation's: %w", err, s.Builder.Name, s.refreshErr)
+	}
+	return "", fmt.Errorf("the packages cannot be installed: %w; check the names and the repositories of %s, or delete a version that is gone from the lock", err, s.Builder.Name)
+}
+
+func (s *Solver) withRoute(script string) string {
+	return s.script(shell.Set("proxy", s.proxy) + script)
+}
+
+// open adds the stack's repositories to the builder's, and fetches the indexes by its own route, or else by the workstation's.
+// One broken repository need not stop the rest, so its error is kept for when solving fails.
+func (s *Solver) open(ctx context.Context) error {
+	if s.opened {
 		return nil
 	}
-	urls, err := conn.Output(ctx, s.script("index_urls\n"))
-	if err == nil {
-		var proxy string
-		var stop func()
-		if proxy, stop, err = conn.Proxy(strings.Fields(urls)); err == nil {
-			defer stop()
-			err = run(proxy)
+	script := "reset_sources\n"
+	for _, source := range s.Target.Sources() {
+		keys, err := Keys(ctx, source)
+		if err != nil {
+			return err
 		}
+		script += source.Script(shell.Line("printf %s", keys))
 	}
+	urls, err := s.Builder.Conn.Output(ctx, s.script(script+"index_urls\n"))
 	if err != nil {
-		return fmt.Errorf("%s cannot read its package repositories, by its own route or this workstation's: %w; give one of the two a route", s.Builder.Name, err)
+		return err
 	}
-	return nil
+	refresh := func() error {
+		return s.Builder.Conn.Run(ctx, remote.Command{Script: s.withRoute("refresh_index\n"), Tethered: true})
+	}
+	if s.opened = true; refresh() == nil {
+		return nil
+	}
+	if s.proxy, s.stopProxy, s.refreshErr = s.Builder.Conn.Proxy(withMirrors(ctx, strings.Fields(urls))); s.refreshErr == nil {
+		s.refreshErr = refresh()
+	}
+	return ctx.Err()
 }
 
-func (s *Solver) parse(answer string) (Solution, error) {
-	versions := map[string]string{}
-	var files []profiles.Download
-	for line := range strings.Lines(answer) {
-		var name, version string
-		var file profiles.Download
-		_, err := fmt.Sscan(shell.Text(line), &name, &version, &file.URL, &file.Size, &file.SHA256)
-		file.Name = fmt.Sprintf("%s_%.8s", name, file.SHA256)
-		// A builder must not be able to ask for the workstation's own files.
-		if err != nil || !file.Valid() || strings.HasPrefix(file.URL, "/") || strings.HasPrefix(file.URL, "file://") {
-			return Solution{}, fmt.Errorf("%s gave no usable URL and SHA-256 for the package %s; check its repositories", s.Builder.Name, name)
+var anyURL = regexp.MustCompile(`https?://[^\s<>"]+`)
+
+// withMirrors adds what the mirror lists among some URLs name, which the proxy cannot see through TLS.
+func withMirrors(ctx context.Context, urls []string) []string {
+	for _, url := range urls {
+		if list, isList := strings.CutSuffix(url, "#mirrors"); isList && strings.HasPrefix(list, "http") {
+			text, _ := Read(ctx, list, 1<<20) // the package manager will say so if it is out of reach
+			urls = append(urls, anyURL.FindAllString(string(text), -1)...)
 		}
-		versions[name], files = version, append(files, file)
 	}
-	return Solution{Artifact: steps.Repository(s.System, files), Versions: versions}, nil
+	return urls
 }

@@ -15,7 +15,9 @@ import (
 )
 
 //go:embed store.sh
-var functions string
+var embedded string
+
+var functions = shell.Bare(embedded)
 
 // Store is the artifacts of one run.
 type Store struct {

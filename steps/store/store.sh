@@ -1,10 +1,27 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # A node's side of the store: downloads by their digest, and artifacts by their key.
 
 cache=/var/cache/hpcsetup
 
 open_cache() {
-	install -d -m 755 $cache $cache/files $cache/artifacts $cache/solutions $cache/work
+	[ -d $cache/solutions ] && return
+	install -d -m 755 $cache $cache/files $cache/artifacts $cache/work
+	# A repository's URL may hold a password.
+	install -d -m 700 $cache/solutions
+}
+
+# name_package SHA256 leaves in $named a path by which a package manager will take the file for a package.
+name_package() {
+	named=$cache/files/$1.$package_suffix
+	ln -f "$cache/files/$1" "$named"
+}
+
+# require_source ID URL NAME keeps the distribution's packages from standing in for a vendor's.
+require_source() {
+	has_source "$1" "$2" || {
+		echo "the $3 repository could not be read" >&2
+		exit 1
+	}
 }
 
 # has FILE SHA256

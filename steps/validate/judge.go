@@ -17,6 +17,7 @@ const (
 	shareOfPeers = 0.93
 	// One TCP stream above about 10 Gbit/s, or on a virtual link, is bound by a core and not by the wire, and its figures scatter.
 	tcpStreamMBps          = 1250
+	virtualLinkMBps        = 300
 	shareOfPeersIfCPUBound = 0.50
 )
 
@@ -73,7 +74,9 @@ func (j *judge) bar() float64 {
 	return max(shareOfRate*j.ceiling, shareOfPeers*j.peers)
 }
 
-func (j *judge) cpuBound() bool { return j.ceiling == 0 || !j.rdma && j.ceiling > tcpStreamMBps }
+func (j *judge) cpuBound() bool {
+	return !j.rdma && (j.ceiling > tcpStreamMBps || j.ceiling == 0 && j.peers > virtualLinkMBps)
+}
 
 func (j *judge) good(t timing) bool { return t.err == nil && t.mbps >= j.bar() }
 

@@ -44,7 +44,7 @@ type rail struct {
 // Run times every node as sender and as receiver, then sweeps one pair over every message size.
 func (t Test) Run(ctx context.Context, nodes []Node) (event.Verdict, map[string]event.Result) {
 	rdma := t.Fabric.Transport == profiles.RDMA || t.Fabric.Transport != profiles.TCP &&
-		slices.ContainsFunc(nodes, func(n Node) bool { return n.Facts.Adapters > 0 || len(n.Facts.Ports) > 0 })
+		slices.ContainsFunc(nodes, func(n Node) bool { return len(n.Facts.Adapters) > 0 || len(n.Facts.Ports) > 0 })
 	verdict := event.Verdict{MPI: t.MPI, Transport: "TCP"}
 	if rdma {
 		verdict.Transport = "RDMA"

@@ -60,10 +60,11 @@ func newApply() *cobra.Command {
 			if v.json || !hasScreen() {
 				return usageError{errors.New("nobody is here to confirm the plan; read it with `hpcsetup plan`, then add --yes")}
 			}
-			return runWizard(cmd.Context(), wizard.Options{Profile: profile, Replay: true, Yes: yes, NoValidate: noValidate, Nodes: v.nodes}, false)
+			return runWizard(cmd.Context(), wizard.Options{Profile: profile, Replay: true, Yes: yes, NoValidate: noValidate, Engine: v.Options}, false)
 		},
 	})
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask to confirm the plan (this never accepts a host key)")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask to confirm the plan (this never accepts a host key or a download)")
+	cmd.Flags().BoolVar(&v.TrustDownloads, "trust-downloads", false, "accept downloads with no published digest, and lock them")
 	cmd.Flags().BoolVar(&noValidate, "no-validate", false, "do not run osu_bw")
 	return cmd
 }
@@ -91,7 +92,7 @@ func newCheck() *cobra.Command {
 		Use: "check PROFILE", Short: "Report drift from a profile and its lock, changing nothing",
 		Long: fmt.Sprintf("Report drift from a profile and its lock, changing nothing. It exits %d if there is drift.", exitDrift),
 	})
-	cmd.Flags().BoolVar(&v.deep, "deep", false, "hash every file of the prefixes, where the default compares sizes")
+	cmd.Flags().BoolVar(&v.Deep, "deep", false, "hash every file of the prefixes, where the default compares sizes")
 	return cmd
 }
 

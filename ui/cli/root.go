@@ -73,7 +73,7 @@ func newRoot(version string) *cobra.Command {
 		Long: `hpcsetup installs CUDA, RDMA and MPI on machines that already run Linux, configures sshd without
 locking you out, and times the fabric with osu_bw. With no command it opens the wizard.
 
-PROFILE is a path, or the name that the wizard saved it under.
+PROFILE is a path, the name that the wizard saved it under, or preset:NAME.
 
 Exit codes: 0 all is well, 1 a node is not ok, 2 bad usage or profile, 3 drift, 130 interrupted.`,
 		Example:       "  hpcsetup demo\n  hpcsetup\n  hpcsetup apply alpha --yes",
@@ -83,7 +83,7 @@ Exit codes: 0 all is well, 1 a node is not ok, 2 bad usage or profile, 3 drift, 
 		SilenceErrors: true,
 		RunE:          runWizardCommand,
 	}
-	root.AddCommand(newPlan(), newApply(), newCheck(), newValidate(), newDemo(), newLab(), &cobra.Command{
+	root.AddCommand(newPlan(), newApply(), newCheck(), newValidate(), newCatalog(), newExport(), newDemo(), newLab(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) { plain.Print(cmd.OutOrStdout(), "hpcsetup "+version) },
 	})

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hpcsetup/hpcsetup/remote"
+	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/ui/plain"
 	"github.com/hpcsetup/hpcsetup/ui/text"
 )
@@ -29,9 +30,17 @@ func (t terminal) Secret(ctx context.Context, question string) (secret string, e
 	return secret, err
 }
 
-func (t terminal) Trust(ctx context.Context, keys []*remote.UnknownHostKey) (trusted bool) {
-	plain.Print(os.Stderr, text.HostKeys(keys)...)
-	return t.ask(ctx, huh.NewConfirm().Title("Trust these keys?").Value(&trusted)) == nil && trusted
+func (t terminal) Trust(ctx context.Context, keys []*remote.UnknownHostKey) bool {
+	return t.confirm(ctx, text.HostKeys(keys), "Trust these keys?")
+}
+
+func (t terminal) Accept(ctx context.Context, files []event.Unverified) bool {
+	return t.confirm(ctx, text.Unverified(files, 0), "Accept these downloads?")
+}
+
+func (t terminal) confirm(ctx context.Context, lines []string, question string) (agreed bool) {
+	plain.Print(os.Stderr, lines...)
+	return t.ask(ctx, huh.NewConfirm().Title(question).Value(&agreed)) == nil && agreed
 }
 
 func (t terminal) ask(ctx context.Context, field huh.Field) error {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
-	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/steps/engine"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/ui/plain"
@@ -16,8 +15,8 @@ import (
 
 // visit is what every command that reaches nodes has in common.
 type visit struct {
-	nodes      string
-	json, deep bool
+	engine.Options
+	json bool
 	// quiet keeps progress out of the output.
 	quiet bool
 	// work runs once the nodes are probed, and report words the summary.
@@ -31,7 +30,7 @@ func (v *visit) command(cmd *cobra.Command) *cobra.Command {
 	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		return profiles.Saved(), cobra.ShellCompDirectiveDefault
 	}
-	cmd.Flags().StringVar(&v.nodes, "nodes", "", "only these nodes, as in `gpu[01-04]`")
+	cmd.Flags().StringVar(&v.Nodes, "nodes", "", "only these nodes, as in `gpu[01-04]`")
 	cmd.Flags().BoolVar(&v.json, "json", false, "print JSON Lines, the last of them a summary")
 	if cmd.RunE == nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error { return v.run(cmd.Context(), args[0]) }
@@ -44,13 +43,10 @@ func (v *visit) run(ctx context.Context, pathOrName string) error {
 	if err != nil {
 		return err
 	}
-	known, err := catalog.Load()
-	if err != nil {
-		return err
-	}
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
-	options := engine.Options{Nodes: v.nodes, Deep: v.deep, Emit: plain.Lines(os.Stdout)}
+	options := v.Options
+	options.Emit = plain.Lines(os.Stdout)
 	if v.json {
 		options.Emit = plain.JSON(os.Stdout)
 	} else if v.quiet {
@@ -59,7 +55,7 @@ func (v *visit) run(ctx context.Context, pathOrName string) error {
 	if canPrompt() {
 		options.Operator = terminal{interrupt}
 	}
-	run, err := engine.New(profile, known, options)
+	run, err := engine.New(profile, options)
 	if err != nil {
 		return err
 	}

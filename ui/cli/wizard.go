@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
-	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/ui/plain"
 	"github.com/hpcsetup/hpcsetup/ui/text"
 	"github.com/hpcsetup/hpcsetup/ui/wizard"
@@ -31,12 +30,9 @@ func runWizardCommand(cmd *cobra.Command, args []string) (err error) {
 }
 
 // runWizard opens the full screen, and afterwards leaves the result on the ordinary one.
-func runWizard(ctx context.Context, options wizard.Options, showReplay bool) (err error) {
+func runWizard(ctx context.Context, options wizard.Options, showReplay bool) error {
 	if !hasScreen() {
 		return usageError{errors.New("the wizard needs a terminal; without one, use `hpcsetup apply PROFILE --yes` or `hpcsetup demo --yes`")}
-	}
-	if options.Catalog, err = catalog.Load(); err != nil {
-		return err
 	}
 	outcome, err := wizard.Run(ctx, options)
 	if outcome == nil {

@@ -141,7 +141,9 @@ func (b *Board) expect(plan event.Plan) {
 	}
 	for _, change := range plan.Changes {
 		for _, name := range change.Nodes {
-			b.node(name).steps++
+			if !change.Removal {
+				b.node(name).steps++
+			}
 		}
 	}
 	for _, artifact := range plan.Artifacts {

@@ -31,7 +31,11 @@ func Plan(plan event.Plan, width int) []string {
 	for _, group := range groupBy(plan.Changes, func(c event.Change) string { return hostlist.Fold(c.Nodes) }) {
 		section(Bold.Render("On " + group.key))
 		for _, change := range group.items {
-			lines = append(lines, Hang("  "+Good.Render("+")+" ", change.Title, width)...)
+			sign := Good.Render("+")
+			if change.Removal {
+				sign = Bad.Render("-")
+			}
+			lines = append(lines, Hang("  "+sign+" ", change.Title, width)...)
 		}
 	}
 	if len(plan.Artifacts) > 0 {
@@ -46,6 +50,18 @@ func Plan(plan event.Plan, width int) []string {
 			detail = "already on " + artifact.Builder
 		}
 		lines = append(lines, Hang("  "+Accent.Render("↓")+" ", fmt.Sprintf("%s for %s: %s", artifact.Title, hostlist.Fold(artifact.Nodes), detail), width)...)
+	}
+	if len(plan.Unverified) > 0 {
+		lines = append(append(lines, ""), Unverified(plan.Unverified, width)...)
+	}
+	return lines
+}
+
+// Unverified lists downloads for one decision.
+func Unverified(files []event.Unverified, width int) []string {
+	lines := Hang("", Warn.Bold(true).Render("No published digest")+" (these need your consent once; the lock then holds them to these bytes)", width)
+	for _, file := range files {
+		lines = append(append(lines, Hang("  "+Warn.Render("?")+" ", file.URL, width)...), "    "+Faint.Render(file.SHA256))
 	}
 	return lines
 }

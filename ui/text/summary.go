@@ -123,7 +123,7 @@ func Machines(names []string, nodes []facts.Node, width int) []string {
 	var lines []string
 	for _, group := range groupBy(indexes, func(i int) string {
 		n := nodes[i]
-		return fmt.Sprintf("%s on %s, %s, %s, %s", n.OS, n.Arch, Count(n.CPUs, "CPU"), Count(n.GPUs, "GPU"), Count(max(n.Adapters, len(n.Ports)), "RDMA adapter"))
+		return fmt.Sprintf("%s on %s, %s, %s, %s", n.OS, n.Arch, Count(n.CPUs, "CPU"), Count(len(n.GPUs), "GPU"), Count(max(len(n.Adapters), len(n.Ports)), "RDMA adapter"))
 	}) {
 		var alike []string
 		for _, i := range group.items {

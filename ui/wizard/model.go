@@ -39,6 +39,7 @@ var stages = []stage{
 	{trail: "OFED", open: openComponent("ofed", "Which RDMA stack (OFED)?"), question: true},
 	{trail: "MPI", open: openComponent("mpi", "Which MPI?"), question: true},
 	{trail: "MPI", open: openOSU, question: true},
+	{trail: "MPI", open: openOptions, question: true},
 	{trail: "sshd", open: openAccess, question: true},
 	{trail: "Review", open: openPlanning, work: true},
 	{trail: "Review", open: openReview},
@@ -64,16 +65,16 @@ func hint(keys, does string) key.Binding {
 
 // model is the one tea.Model: a frame around the current screen, or around a prompt that interrupts it.
 type model struct {
-	session       *session
-	interrupt     func()
-	at            int
-	screen        screen
-	prompt        screen
-	width, height int
+	session   *session
+	interrupt func()
+	at        int
+	screen    screen
+	prompt    screen
+	height    int
 }
 
 func newModel(s *session, interrupt func()) *model {
-	return &model{session: s, interrupt: interrupt, at: -1, width: 80, height: 24}
+	return &model{session: s, interrupt: interrupt, at: -1, height: 24}
 }
 
 func (m *model) Init() tea.Cmd { return m.move(+1) }
@@ -98,7 +99,7 @@ func (m *model) move(by int) tea.Cmd {
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
+		m.session.width, m.height = msg.Width, msg.Height
 		return m, nil
 	case interruptMsg:
 		if worker, ok := m.screen.(interface{ Busy() bool }); !ok || !worker.Busy() {
@@ -151,7 +152,7 @@ func (m *model) View() tea.View {
 	if m.screen == nil {
 		return tea.NewView("")
 	}
-	width, height := max(m.width-2, 20), max(m.height-4, 3)
+	width, height := max(m.session.width-2, 20), max(m.height-4, 3)
 	body := strings.Split(m.top().View(width, height), "\n")
 	body = append(body, make([]string, max(0, height-len(body)))...)[:height]
 	keys := help.New()

@@ -37,7 +37,7 @@ func openProbe(s *session) screen {
 		if s.run != nil {
 			s.run.Close()
 		}
-		if s.run, err = engine.New(s.Profile, s.Catalog, engine.Options{Nodes: s.Nodes, Emit: s.board.Take, Operator: s.operator}); err != nil {
+		if s.run, err = engine.New(s.Profile, s.Engine); err != nil {
 			return err
 		}
 		if err := s.run.Probe(ctx); err != nil {

@@ -8,6 +8,7 @@ import (
 	"charm.land/huh/v2"
 
 	"github.com/hpcsetup/hpcsetup/remote"
+	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/ui/text"
 )
 
@@ -30,10 +31,18 @@ func (o operator) Secret(ctx context.Context, question string) (string, error) {
 }
 
 func (o operator) Trust(ctx context.Context, keys []*remote.UnknownHostKey) bool {
+	return o.confirm(ctx, "trust these keys", "leave these hosts out", func(int) []string { return text.HostKeys(keys) })
+}
+
+func (o operator) Accept(ctx context.Context, files []event.Unverified) bool {
+	return o.confirm(ctx, "accept these downloads", "change nothing", func(width int) []string { return text.Unverified(files, width) })
+}
+
+func (o operator) confirm(ctx context.Context, yes, no string, lines func(width int) []string) bool {
 	return o.ask(ctx, func(decided func(bool)) screen {
 		// Not Enter, which is pressed without reading.
-		p := newPage(hint("y", "trust these keys"), func(int) []string { return text.HostKeys(keys) })
-		p.refuse, p.decided = "leave these hosts out", decided
+		p := newPage(hint("y", yes), lines)
+		p.refuse, p.decided = no, decided
 		return p
 	})
 }

@@ -42,7 +42,7 @@ func openReview(s *session) screen {
 func openSave(s *session) screen {
 	p := s.Profile
 	if s.answers.saveAs == "" {
-		s.answers.saveAs = cmp.Or(p.Handle(), "cluster")
+		s.answers.saveAs = strings.TrimPrefix(cmp.Or(p.Handle(), "cluster"), profiles.PresetPrefix)
 	}
 	// Saving is the check, so that a file that cannot be written is reported here and the answers are not lost.
 	save := func(target string) error {

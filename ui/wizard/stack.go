@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"charm.land/huh/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
@@ -29,7 +30,7 @@ func openOS(s *session) screen {
 	running := func(id string) int {
 		return len(slices.DeleteFunc(slices.Clone(nodes), func(n facts.Node) bool { return !catalog.Covers(id, n.OS) }))
 	}
-	systems := slices.Clone(s.Catalog.Systems)
+	systems := slices.Clone(resolver.Catalog.Systems)
 	slices.SortStableFunc(systems, func(a, b catalog.System) int { return running(b.ID) - running(a.ID) })
 	var options []huh.Option[string]
 	for _, system := range systems {
@@ -37,9 +38,9 @@ func openOS(s *session) screen {
 		if count := running(system.ID); count > 0 {
 			note = fmt.Sprintf("on %d of %s", count, text.Count(len(nodes), "node"))
 		}
-		options = append(options, huh.NewOption(fmt.Sprintf("%-14s %s", system.Title, note), system.ID))
+		options = append(options, huh.NewOption(fmt.Sprintf("%-21s %s", catalog.Release{System: system, OS: system.ID}.Label(), note), system.ID))
 	}
-	asked, _ := s.Catalog.System(s.Profile.Stack.OS)
+	asked, _ := resolver.Catalog.System(s.Profile.Stack.OS)
 	choice := cmp.Or(asked.ID, resolver.DetectedOS())
 	f := newForm(func() {
 		if choice != asked.ID {
@@ -69,7 +70,7 @@ func openComponent(key, title string) func(*session) screen {
 			return failure(s, err)
 		}
 		choice := max(current, 0)
-		return newForm(func() { s.choose(key, offers, choice, current) }, offerList(title, offers, &choice))
+		return newForm(func() { s.choose(key, offers, choice, current) }, offerList(s.width, title, offers, &choice))
 	}
 }
 
@@ -94,7 +95,7 @@ func openOSU(s *session) screen {
 			osu.Use, osu.URL = cmp.Or(osu.Use, offers[choice].Choice.Use), profiles.LocalPath(".", location)
 		}
 	},
-		offerList("Which OSU benchmarks?", offers, &choice).Height(len(offers)+1),
+		offerList(s.width, "Which OSU benchmarks?", offers, &choice).Height(len(offers)+2),
 		input("Their tarball", "download it; or the path or URL of a copy", &s.answers.osuCopy, profiles.Optional(func(location string) error {
 			if strings.Contains(location, "://") {
 				return nil
@@ -120,19 +121,14 @@ func (s *session) choose(key string, offers []resolve.Offer, choice, current int
 	}
 }
 
-func offerList(title string, offers []resolve.Offer, choice *int) *huh.Select[int] {
+func offerList(width int, title string, offers []resolve.Offer, choice *int) *huh.Select[int] {
 	longest := len(slices.MaxFunc(offers, func(a, b resolve.Offer) int { return len(a.Label) - len(b.Label) }).Label)
 	options := make([]huh.Option[int], len(offers))
 	for i, offer := range offers {
-		note := offer.Note
-		if offer.Clash != "" {
-			note = "✗ " + offer.Clash
-		} else if offer.Recommended {
-			note = strings.TrimSuffix("recommended; "+note, "; ")
-		}
-		options[i] = huh.NewOption(fmt.Sprintf("%-*s  %-11s  %s", longest, offer.Label, offer.Choice.From, note), i)
+		line := fmt.Sprintf("%-*s  %-11s  %-8s  %s", longest, offer.Label, offer.Choice.From, offer.Mark, text.Fit(offer))
+		options[i] = huh.NewOption(ansi.Truncate(line, width-6, "…"), i)
 	}
-	return huh.NewSelect[int]().Title(title).Options(options...).Value(choice).Validate(func(i int) error {
+	return huh.NewSelect[int]().Title(title).Description("Tried for real, against a stand-in, or only rendered as shell.").Options(options...).Value(choice).Validate(func(i int) error {
 		if offers[i].Clash != "" {
 			return fmt.Errorf("%s %s", offers[i].Label, offers[i].Clash)
 		}

@@ -1,27 +1,36 @@
 package wizard
 
 import (
+	"strings"
+
 	"charm.land/huh/v2"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 )
 
-// openStart offers the saved profiles, if there are any and none was named.
+// openStart offers the saved profiles and the presets, unless one was named.
 func openStart(s *session) screen {
-	saved := profiles.Saved()
-	if len(saved) == 0 || s.Profile != nil && !s.answers.offered {
+	if s.Profile != nil && !s.answers.offered {
 		return nil
 	}
 	s.answers.offered = true
 	options := []huh.Option[string]{huh.NewOption("A new cluster", "")}
-	for _, name := range saved {
-		options = append(options, huh.NewOption("Saved: "+name, name))
+	for _, name := range profiles.Saved() {
+		options = append(options, huh.NewOption("Saved: "+name, profiles.SavedFile(name)))
+	}
+	for _, name := range profiles.Presets() {
+		options = append(options, huh.NewOption("Preset: "+name, profiles.PresetPrefix+name))
 	}
 	choice := s.answers.start
 	var loaded *profiles.Profile
-	field := huh.NewSelect[string]().Title("Start from").Options(options...).Value(&choice).Validate(func(name string) (err error) {
+	field := huh.NewSelect[string]().Title("Start from").Options(options...).Value(&choice).DescriptionFunc(func() string {
+		if name, isPreset := strings.CutPrefix(choice, profiles.PresetPrefix); isPreset {
+			return profiles.PresetSummary(name)
+		}
+		return "You can change every answer on the way."
+	}, &choice).Validate(func(name string) (err error) {
 		if loaded = nil; name != "" {
-			loaded, err = profiles.Load(profiles.SavedFile(name))
+			loaded, err = profiles.Load(name)
 		}
 		return err
 	})

@@ -8,7 +8,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
-	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps/engine"
 	"github.com/hpcsetup/hpcsetup/steps/event"
@@ -17,13 +16,13 @@ import (
 
 // Options say where the wizard starts.
 type Options struct {
-	Catalog *catalog.Catalog
 	// Profile prefills the answers. It is nil for a new cluster.
 	Profile *profiles.Profile
 	// Replay skips the questions, and Yes the review and the last screen too.
 	Replay, Yes bool
 	NoValidate  bool
-	Nodes       string
+	// Engine is given its Emit and Operator here.
+	Engine engine.Options
 }
 
 // ErrDeclined is returned when the operator leaves before anything was changed.
@@ -39,10 +38,11 @@ type Outcome struct {
 // session is what the screens share. Only one of them, or the work that it started, touches it at a time.
 type session struct {
 	Options
-	ctx      context.Context //nolint:containedctx // Bubble Tea's Update takes none
-	operator engine.Operator
-	board    *live.Board
+	ctx   context.Context //nolint:containedctx // Bubble Tea's Update takes none
+	board *live.Board
 
+	// width is the terminal's.
+	width   int
 	answers answers
 	run     *engine.Run
 	plan    event.Plan
@@ -55,9 +55,9 @@ type session struct {
 func Run(ctx context.Context, options Options) (*Outcome, error) {
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
-	s := &session{Options: options, ctx: ctx, board: &live.Board{}, err: ErrDeclined}
+	s := &session{Options: options, ctx: ctx, width: 80, board: &live.Board{}, err: ErrDeclined}
 	program := tea.NewProgram(newModel(s, interrupt), tea.WithoutSignalHandler())
-	s.operator = operator{program}
+	s.Engine.Emit, s.Engine.Operator = s.board.Take, operator{program}
 	// Work is given time to stop, so that the summary can say where each node stands.
 	defer context.AfterFunc(ctx, func() { program.Send(interruptMsg{}) })()
 	_, err := program.Run()
@@ -76,5 +76,8 @@ func Run(ctx context.Context, options Options) (*Outcome, error) {
 // conclude records how the run stands.
 func (s *session) conclude(err error) {
 	s.outcome, s.err = &Outcome{Summary: s.run.Summary(), Replay: "hpcsetup apply " + shell.Quote(s.Profile.Handle())}, err
+	if s.Profile.File == "" {
+		s.outcome.Replay += " --nodes " + shell.Quote(s.Engine.Nodes)
+	}
 	s.board.Take(s.outcome.Summary)
 }

@@ -1,20 +1,24 @@
 entries:
-- component: osu
-  name: osu
+- name: osu
   title: OSU benchmarks
   version: "7.5"
   from: conda-forge
-  within: mvapich@4.1
+  needs: [mpi]
+  within: mpi
+  requires: {mpi: mvapich@4.1}
+  sources: {mpi: [conda-forge]}
   paths: &benchmarks
     PATH: "{prefix}/libexec/osu-micro-benchmarks/mpi/pt2pt:{prefix}/libexec/osu-micro-benchmarks/mpi/collective"
 
-# Spack and EasyBuild publish the same digests.
-- component: osu
-  name: osu
+# Built with the chosen MPI's own wrappers: under another MPI's launcher, every rank would start alone.
+- name: osu
   title: OSU benchmarks
   from: source
+  needs: [mpi]
   url: https://mvapich.cse.ohio-state.edu/download/mvapich/osu-micro-benchmarks-{version}.tar.gz
+  configure: [CC=mpicc, CXX=mpicxx, CFLAGS=-O3]
   paths: *benchmarks
+  verify: ["verify_links {prefix}/libexec/osu-micro-benchmarks/mpi/pt2pt/osu_bw"]
   versions:
   - {version: 7.5.2, sha256: 618de3d0b1122f73a9229177d2da1e5cd62e431190580cb915f2605849cbbbdc}
   - {version: 7.5.1, sha256: 160d0d5e3c3cb022520ecb247e9875bb0973b1d3cadccd6c17624f8407c52e22}
