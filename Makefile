@@ -1,7 +1,7 @@
 # Each target installs what it lacks, and says so.
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
 
-.PHONY: build demo test test-full lint bench
+.PHONY: build demo test test-full generate lint bench
 
 build:
 	go build -o bin/hpcsetup .
@@ -19,6 +19,11 @@ test:
 test-full:
 	@scripts/need.sh lab test full
 	go test -p 1 -timeout 4h -tags full -v -run '$(RUN)' ./e2e
+
+# The support table, and the golden files.
+generate:
+	go test ./e2e -run Marks -update
+	go test ./steps/export -update
 
 lint:
 	@scripts/need.sh lint

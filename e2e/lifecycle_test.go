@@ -25,6 +25,7 @@ func TestLifeOfACluster(t *testing.T) {
 		{"a second apply changes nothing", changesNothing},
 		{"users run MPI", usersRunMPI},
 		{"drift is named and repaired", repairsDrift},
+		{"the site's scripts run once", runsScripts},
 		{"a slow node is named", namesSlowNode},
 		{"a bad node stops alone", stopsAlone},
 	} {
@@ -115,6 +116,18 @@ func repairsDrift(t *testing.T, l *Lab, profile string) {
 
 	l.Console(t, "node02", "printf X | dd of=/opt/hpcsetup/mvapich/4.1/include/mpi.h conv=notrunc").Exits(0)
 	assert.Contains(t, Run(t, "check", profile, "--deep").Exits(3).Stdout, "include/mpi.h has changed")
+}
+
+func runsScripts(t *testing.T, l *Lab, profile string) {
+	Write(t, l.Path("pre.sh"), "\ufeffecho pre >>/etc/order\r\n")
+	Write(t, l.Path("post.sh"), "#!/bin/bash\n[[ -x /usr/bin/bc ]] && echo post >>/etc/order\n")
+	Write(t, profile, strings.Replace(Read(t, profile), "stack:\n", "stack:\n  pre: [pre.sh]\n  packages: [bc]\n  post: [{run: post.sh, check: grep post /etc/order}]\n", 1))
+	for range 2 {
+		Run(t, "apply", profile, "--yes", "--no-validate", "--nodes", "node01").Exits(0)
+	}
+	assert.Equal(t, "pre\npost", l.Console(t, "node01", "cat /etc/order; : >/etc/order").Text())
+	assert.Contains(t, Run(t, "check", profile, "--nodes", "node01").Exits(3).Stdout, "post script 1: its check fails")
+	Run(t, "apply", profile, "--yes", "--no-validate").Exits(0)
 }
 
 func namesSlowNode(t *testing.T, l *Lab, profile string) {

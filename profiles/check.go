@@ -61,8 +61,8 @@ func (p *Profile) Check() error {
 		{"stack.downloads", Optional(CheckReadable)(p.Stack.Downloads)},
 		{"stack.jobs", unless(p.Stack.Jobs >= 0, "it cannot be negative")},
 		{"stack.hold_kernel", unless(!p.Stack.HoldKernel || On(p.Manage.Pins), "manage.pins is off, so it would be ignored; remove one of the two")},
-		{"paths.prefix", Optional(checkDirectory)(p.Paths.Prefix)},
-		{"paths.modules", Optional(checkDirectory)(p.Paths.Modules)},
+		{"paths.prefix", Optional(CheckDirectory)(p.Paths.Prefix)},
+		{"paths.modules", Optional(CheckDirectory)(p.Paths.Modules)},
 	}
 	for _, key := range p.Stack.Keys() {
 		rules = append(rules, rule{Place(key), p.Stack.Component(key).check()})
@@ -189,7 +189,8 @@ func checkGrace(text string) error {
 	return unless(err == nil && grace >= 10*time.Second && grace <= time.Hour, "%q is not a time from 10s to 1h; write it as in 90s", text)
 }
 
-func checkDirectory(path string) error {
+// CheckDirectory accepts one on a node.
+func CheckDirectory(path string) error {
 	return unless(directory.MatchString(path), "%q is not an absolute path of letters, digits, '.', '+', '-' and '_'", path)
 }
 

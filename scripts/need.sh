@@ -28,7 +28,16 @@ for job; do
 		apt ssh openssh-client
 		;;
 	test) need_micromamba ;;
-	full) ;;
+	full)
+		apt rpmbuild rpm
+		apt createrepo_c createrepo-c
+		apt dpkg-scanpackages dpkg-dev
+		apt gpg gnupg
+		apt git git
+		apt pip3 python3-pip
+		apt newuidmap uidmap
+		conda apptainer apptainer=1.4.5
+		;;
 	lint)
 		conda golangci-lint golangci-lint=2.12.2
 		conda shellcheck shellcheck

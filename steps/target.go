@@ -78,6 +78,8 @@ func (c Cluster) release(p resolve.Part) string {
 		return c.Stack.Python
 	case p.From == catalog.Source && slices.Contains(p.Needs, "mpi"):
 		return p.Version + "-" + mpi.Name + "-" + c.release(mpi)
+	case p.From == catalog.Distro && p.Component != "gcc":
+		return p.Version + "-" + p.From
 	case slices.Contains(p.Needs, "ofed"):
 		return cmp.Or(p.Version, ofed.Version)
 	}
@@ -91,11 +93,7 @@ func (c Cluster) dir(p resolve.Part) string {
 	if p.Prefix != "" && !strings.Contains(p.Prefix, "*") {
 		return p.Prefix
 	}
-	release := c.release(p)
-	if p.From == catalog.Distro {
-		release += "-" + p.From
-	}
-	return path.Join(cmp.Or(c.Profile.Paths.Prefix, "/opt/hpcsetup"), p.Name, release)
+	return path.Join(cmp.Or(c.Profile.Paths.Prefix, "/opt/hpcsetup"), p.Name, c.release(p))
 }
 
 // part returns a component, which is empty if the stack leaves it off.

@@ -76,12 +76,14 @@ func (c *Catalog) add(part Catalog, isSite bool) error {
 		}
 		for _, version := range versions {
 			entry := group.With(version)
-			if isSite && c.override(entry) {
-				continue
+			overridden, err := c.override(entry, isSite)
+			if !overridden {
+				entry, err = c.complete(entry)
 			}
-			entry, err := c.complete(entry)
 			if err != nil {
 				return fmt.Errorf("the entry %s %w", entry.ID(), err)
+			} else if overridden {
+				continue
 			}
 			if fresh = append(fresh, entry); !slices.Contains(c.components, entry.Component) {
 				c.components = append(c.components, entry.Component)
@@ -139,13 +141,14 @@ func (c *Catalog) addRepository(repository Repository, isSite bool) error {
 }
 
 // override changes the entries of a name and source: one version, or all where none is given.
-func (c *Catalog) override(entry Entry) (found bool) {
-	for i, known := range c.Entries {
-		if known.Name == entry.Name && known.From == entry.From && (entry.Version == "" || known.Version == entry.Version) {
-			c.Entries[i], found = overlay(known, entry, false), true
+func (c *Catalog) override(entry Entry, isSite bool) (found bool, err error) {
+	for i := range c.Entries {
+		if known := &c.Entries[i]; isSite && known.Name == entry.Name && known.From == entry.From && (entry.Version == "" || known.Version == entry.Version) {
+			*known = overlay(*known, entry, false)
+			found, err = true, cmp.Or(err, known.check())
 		}
 	}
-	return found
+	return found, err
 }
 
 // complete fills in what a new entry leaves to its model or to the defaults, and checks it.

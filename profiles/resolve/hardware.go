@@ -35,7 +35,7 @@ func (r Resolver) survey(release catalog.Release) hardware {
 		h.hasRDMA = h.hasRDMA || h.hasAdapters || len(node.Ports) > 0
 		for _, gpu := range node.GPUs {
 			kind, _ := catalog.Identify(r.Catalog.GPUs, gpu.ID)
-			add("gpu", kind.Level, node.Hostname+" has a "+kind.Title+" GPU ("+kind.Level+")")
+			add("gpu", kind.Level, node.Hostname+" has "+kind.Title+" GPUs ("+kind.Level+")")
 		}
 		for _, adapter := range node.Adapters {
 			kind, _ := catalog.Identify(r.Catalog.Adapters, adapter.ID)

@@ -136,11 +136,11 @@ func (s *search) nearest(key string) []Part {
 		if p.present() != origin.present() {
 			return 4 * len(versions)
 		}
-		if p.Name != origin.Name {
-			return 3 * len(versions)
-		}
 		steps := slices.Index(versions, p.Version) - slices.Index(versions, origin.Version)
-		if d = 2 * max(steps, -steps); p.From != origin.From {
+		if d = 2 * max(steps, -steps); p.Name != origin.Name {
+			d = 3 * len(versions)
+		}
+		if p.From != origin.From {
 			d++
 		}
 		return d

@@ -43,6 +43,8 @@ type Spec struct {
 	Suite string
 	// LinkRate limits what each host sends, in bits a second. Zero leaves the links unshaped.
 	LinkRate float64
+	// Shares are directories that all hosts have in common, as a cluster has over NFS.
+	Shares []string
 }
 
 var containerName = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,40}$`)
@@ -72,6 +74,8 @@ func Compute(nodes int) []string {
 func (l *Lab) Container(host string) string { return l.name() + "-" + host }
 
 func (l *Lab) name() string { return "hpcsetup-" + filepath.Base(l.Dir) }
+
+func (l *Lab) volume(share int) string { return fmt.Sprint(l.name(), "-share", share) }
 
 // Up starts the lab and waits until every sshd listens. If it fails or is cancelled, it leaves nothing running.
 func (l *Lab) Up(ctx context.Context, spec Spec) (err error) {
@@ -105,6 +109,11 @@ func (l *Lab) Up(ctx context.Context, spec Spec) (err error) {
 	}
 	if err := l.writeAccess(ctx, hosts, addresses, port); err != nil {
 		return err
+	}
+	for i := range spec.Shares {
+		if _, err := podman(ctx, "volume", "create", "--label", dirLabel+"="+l.Dir, l.volume(i)); err != nil {
+			return err
+		}
 	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
@@ -155,6 +164,9 @@ func (l *Lab) start(ctx context.Context, host, image string, address netip.Addr,
 		// Without a fixed MAC, a host that restarts is out of reach until its neighbours forget the old one.
 		"--network", fmt.Sprintf("%s:interface_name=eth0,ip=%s,mac=02:00:%s", l.name(), address, net.HardwareAddr(address.AsSlice())),
 	}
+	for i, share := range spec.Shares {
+		args = append(args, "--volume", l.volume(i)+":"+share)
+	}
 	if host == Bastion {
 		args = append(args, "--network", l.name()+"-door:interface_name=eth1", "--publish", fmt.Sprintf("127.0.0.1:%d:22", port))
 	}
@@ -184,6 +196,7 @@ func (l *Lab) Down(ctx context.Context) error {
 	ours := "label=" + dirLabel + "=" + l.Dir
 	for _, kind := range []struct{ list, remove []string }{
 		{[]string{"ps", "--all"}, []string{"rm", "--force", "--time", "0"}},
+		{[]string{"volume", "ls"}, []string{"volume", "rm"}},
 		{[]string{"network", "ls"}, []string{"network", "rm"}},
 	} {
 		names, err := podman(ctx, append(kind.list, "--quiet", "--filter", ours)...)

@@ -124,7 +124,7 @@ pack_packages() {
 		[ -e "$file" ] || continue
 		name=${file##*/}.deb
 		ln -s "$(readlink -f "$file")" "repository/$name"
-		dpkg-deb -f "$file"
+		dpkg-deb -f "$file" | grep .
 		printf 'Filename: ./%s\nSize: %s\nSHA256: %s\n\n' "$name" "$(wc -c <"$file")" "$(sha256sum <"$file" | cut -c-64)"
 	done >repository/Packages
 	tar -chf - -C repository . >&3

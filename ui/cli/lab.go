@@ -26,12 +26,14 @@ import (
 type labFlags struct {
 	nodes        int
 	os, linkRate string
+	shares       []string
 }
 
 func (f *labFlags) add(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().IntVar(&f.nodes, "nodes", 4, "how many compute nodes")
 	cmd.Flags().StringVar(&f.os, "os", "debian@13", "the nodes' system")
 	cmd.Flags().StringVar(&f.linkRate, "link-rate", "100mbit", "what each host can send; 0 for no limit")
+	cmd.Flags().StringSliceVar(&f.shares, "share", nil, "a `DIRECTORY` that all hosts have in common")
 	return cmd
 }
 
@@ -135,6 +137,11 @@ func (f *labFlags) up(ctx context.Context, l *lab.Lab) (*profiles.Profile, error
 	case f.nodes < 1 || f.nodes > lab.MaxNodes:
 		return nil, usageError{fmt.Errorf("--nodes: a lab has from 1 to %d compute nodes", lab.MaxNodes)}
 	}
+	for _, share := range f.shares {
+		if err := profiles.CheckDirectory(share); err != nil {
+			return nil, usageError{fmt.Errorf("--share: %w", err)}
+		}
+	}
 	profile := &profiles.Profile{
 		Version: profiles.Version, Name: "lab",
 		SSH:   profiles.SSH{Config: l.SSHConfig()},
@@ -147,7 +154,7 @@ func (f *labFlags) up(ctx context.Context, l *lab.Lab) (*profiles.Profile, error
 	if rate > 0 {
 		profile.Fabric.Rate = f.linkRate
 	}
-	if err := l.Up(ctx, lab.Spec{Nodes: f.nodes, Suite: system.Codename, LinkRate: float64(rate)}); err != nil {
+	if err := l.Up(ctx, lab.Spec{Nodes: f.nodes, Suite: system.Codename, LinkRate: float64(rate), Shares: f.shares}); err != nil {
 		return nil, err
 	}
 	if err := saveBeside(profile, filepath.Join(l.Dir, "profile.yaml")); err != nil {

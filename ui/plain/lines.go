@@ -4,6 +4,7 @@ package plain
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -95,6 +96,7 @@ func (p *printer) leave(step, node string) {
 		return
 	}
 	if delete(p.steps, step); len(tally.done) > 0 {
+		slices.Sort(tally.done)
 		Print(p.w, fmt.Sprintf("  %s %s on %s", text.Good.Render("done:"), step, hostlist.Fold(tally.done)))
 	}
 }

@@ -33,11 +33,11 @@ entries:
   # Last of its line, so that it is not proposed where the sets that others have built together are at hand.
   - {version: "13.4", requires: *13, os: [el@8, el@9, el@10, ubuntu@22.04, ubuntu@24.04, ubuntu@26.04, debian]}
   - {version: "12.9", requires: &129 {gcc: ">=6 <=14", glibc: ">=2.27", gpu: ">=5.0 <=12.1", driver: ">=525"}, os: &os125 [el@8, el@9, ubuntu@20.04, ubuntu@22.04, ubuntu@24.04, debian@12]}
-  - {version: "12.8", requires: &128 {gcc: ">=6 <=14", glibc: ">=2.27 <=2.40", gpu: ">=5.0 <=12.0 <>10.3", driver: ">=525"}, os: *os125}
-  - {version: "12.6", requires: &124 {gcc: ">=6 <=13", glibc: "<=2.40", gpu: ">=5.0 <=9.0", driver: ">=525"}, os: *os125}
+  - {version: "12.8", requires: &128 {gcc: ">=6 <=14", glibc: ">=2.27", gpu: ">=5.0 <=12.0 <>10.3", driver: ">=525"}, os: *os125}
+  - {version: "12.6", requires: &124 {gcc: ">=6 <=13", gpu: ">=5.0 <=9.0", driver: ">=525"}, os: *os125}
   - {version: "12.5", requires: *124, os: *os125}
   - {version: "12.4", requires: *124, os: &os123 [el@8, el@9, ubuntu@20.04, ubuntu@22.04, debian@12]}
-  - {version: "12.3", requires: &120 {gcc: ">=6 <=12", glibc: "<=2.40", gpu: ">=5.0 <=9.0", driver: ">=525"}, os: *os123}
+  - {version: "12.3", requires: &120 {gcc: ">=6 <=12", gpu: ">=5.0 <=9.0", driver: ">=525"}, os: *os123}
   - {version: "12.2", requires: *120, os: [el@8, el@9, ubuntu@20.04, ubuntu@22.04]}
   - {version: "12.1", requires: *120, os: &os117 [el@8, el@9, ubuntu@18.04, ubuntu@20.04, ubuntu@22.04]}
   - {version: "12.0", requires: *120, os: *os117}
@@ -66,6 +66,13 @@ entries:
   env: *home
   paths: {PATH: "{prefix}/bin"}
   verify: *compiles
+  when:
+  - {if: version<13.2, requires: {glibc: "<=2.41"}}
+  # glibc 2.41 declares these four too, and the declarations must agree.
+  - if: version<13 glibc>=2.41
+    build: |
+      ln -s lib "$(echo targets/*)/lib64"
+      sed -i -E 's/^(extern .* (sin|cos)pif?\([a-z]+ x\));/\1 noexcept (true);/' targets/*/include/crt/math_functions.h
   versions:
   - {version: "13.3", requires: *13}
   - {version: "13.2", requires: *13}

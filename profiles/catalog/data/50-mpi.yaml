@@ -14,8 +14,8 @@ entries:
   requires: {glibc: ">=2.28"}
   conda: ["mvapich={version}"]
   programs: &hydra-programs ["mpi*", "hydra_*", "ucx_*", "fi_*"]
-  # The wrappers would otherwise call conda-forge's compilers, which the prefix does not hold.
-  env: &hydra-compilers {MPICH_CC: gcc, MPICH_CXX: g++, MPICH_FC: gfortran}
+  # The wrappers would otherwise call conda-forge's compilers, which the prefix does not hold, and leave its libraries unfound.
+  env: &hydra-compilers {MPICH_CC: "gcc -Wl,-rpath,{prefix}/lib", MPICH_CXX: "g++ -Wl,-rpath,{prefix}/lib", MPICH_FC: "gfortran -Wl,-rpath,{prefix}/lib"}
   paths: &bin {PATH: "{prefix}/bin"}
   verify: &runs ["verify_runs {prefix}/bin/mpiexec --version"]
   versions:
@@ -157,7 +157,7 @@ entries:
   pmi: [pmi2]
   uses: [gcc]
   sources: *distro-stack
-  packages: ["mpich={version}*"]
+  packages: ["mpich=*{version}*"]
   paths: *bin
   verify: *runs
   when:

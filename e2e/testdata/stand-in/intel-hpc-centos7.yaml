@@ -1,0 +1,1 @@
+preset: intel-hpc-centos7

@@ -1,0 +1,1 @@
+preset: rocky-ofed-osu
