@@ -41,7 +41,6 @@ func (p *Profile) Check() error {
 		{"version", unless(p.Version == Version, "start the file with the line `version: %d`", Version)},
 		{"name", Optional(CheckName)(p.Name)},
 		{"catalog", Optional(CheckReadable)(p.Catalog)},
-		{"ssh.config", Optional(CheckReadable)(p.SSH.Config)},
 		{"ssh.user", Optional(CheckLogin)(p.SSH.User)},
 		{"ssh.jump", each(p.SSH.Jump, CheckJump)},
 		{"nodes.head", Optional(CheckHost)(p.Nodes.Head)},

@@ -48,6 +48,9 @@ func (t Target) requestOf(p part) Request {
 	for _, guest := range t.guests(p) {
 		specs = append(specs, guest.Conda...)
 	}
+	for _, other := range t.parts {
+		specs = append(specs, other.Adds[p.Component]...)
+	}
 	return t.request(p.From, specs)
 }
 

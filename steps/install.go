@@ -24,9 +24,12 @@ func (p part) isMade() bool { return p.From != catalog.Distro && p.From != catal
 // install returns the steps that put a component on a node, prove it, and give it a modulefile.
 func (t Target) install(p part) []Step {
 	needs := append(stepsOf(t.related(p)...), stepUnpacking, stepCompilers)
-	verify := ""
-	if len(p.Verify) > 0 {
-		verify = "(\n" + functions("verify") + t.environment(p) + strings.Join(p.Verify, "\n") + "\n)\n"
+	verify, trials := "", p.Verify
+	for _, guest := range t.guests(p) {
+		trials = slices.Concat(trials, guest.Verify)
+	}
+	if len(trials) > 0 {
+		verify = "(\n" + functions("verify") + t.environment(p) + strings.Join(trials, "\n") + "\n)\n"
 	}
 	if p.Shared != "" && !t.isHead {
 		return append([]Step{t.fromShare(p)}, t.modulefile(p)...)

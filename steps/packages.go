@@ -60,6 +60,10 @@ func Requests(specs []string) (requests []string) {
 	places := map[string]int{}
 	for _, spec := range specs {
 		spec = strings.TrimPrefix(spec, IfInstalled)
+		// apt takes a last * off before it reads the rest as a pattern.
+		if start, open := strings.CutSuffix(spec, "*"); open && strings.ContainsAny(start, "*?") {
+			spec += "*"
+		}
 		if i, twice := places[PackageName(spec)]; !twice {
 			places[PackageName(spec)], requests = len(requests), append(requests, spec)
 		} else if strings.Contains(spec, "=") {

@@ -65,7 +65,9 @@ type Entry struct {
 	Conda    []string `yaml:"conda"`
 	Within   string   `yaml:"within"`
 	Programs []string `yaml:"programs"`
-	Pip      []string `yaml:"pip"`
+	// Adds asks for more in the prefixes of other components, where those come from conda-forge.
+	Adds map[string][]string `yaml:"adds"`
+	Pip  []string            `yaml:"pip"`
 
 	// URL, with SHA256 or Git, is the source. Files are further sources, or package files.
 	URL    string `yaml:"url"`

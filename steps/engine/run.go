@@ -82,6 +82,9 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := profiles.Optional(profiles.CheckReadable)(profile.SSH.Config); err != nil {
+		return nil, profile.Errorf("ssh.config", "%v", err)
+	}
 	if len(profile.Nodes.Compute) == 0 {
 		if err := profiles.CheckHosts(options.Nodes); err != nil {
 			return nil, &profiles.Error{Message: "a preset has no nodes, so give them with --nodes: " + err.Error()}

@@ -59,7 +59,7 @@ entries:
   from: conda-forge
   note: nvcc and the runtime
   uses: [gcc]
-  conda: ["cuda-version={version}", cuda-nvcc-impl, cuda-cudart-dev, cuda-driver-dev, cuda-nvml-dev]
+  conda: ["cuda-version={version}", cuda-nvcc-impl, cuda-cudart-dev, cuda-driver-dev]
   # Builds look for a toolkit laid out as NVIDIA's is.
   build: ln -s lib "$(echo targets/*)/lib64"
   home: "{prefix}/targets/{cuda_arch}-linux"

@@ -31,7 +31,7 @@ entries:
   - {if: ofed deb, tools: [libibverbs-dev, librdmacm-dev], packages: [librdmacm1]}
   - {if: ofed rpm, tools: [rdma-core-devel], packages: [librdmacm]}
   - {if: "!ofed", configure: [--without-verbs, --without-rdmacm]}
-  - {if: cuda, configure: ["--with-cuda={cuda}"], verify: ["verify_has {prefix}/lib/ucx/libuct_cuda.so"]}
+  - {if: cuda, adds: {cuda: [cuda-nvml-dev]}, configure: ["--with-cuda={cuda}"], verify: ["verify_has {prefix}/lib/ucx/libuct_cuda.so"]}
   - {if: "!cuda", configure: [--without-cuda]}
   versions:
   - {version: 1.20.1, sha256: 545c419a7b5e04643cb8bff5a19b3b5071a8f8f0605f1e8efb36f8f3d7bfb9d3}
@@ -49,11 +49,12 @@ entries:
   from: conda-forge
   within: mpi
   conda: ["ucx={version}"]
+  verify: *runs
   versions:
   - 1.22.0
   - 1.20.1
   - {version: 1.18.1, requires: {cuda: "<=12", adapter: "<=8"}}
-  - {version: 1.13.1, requires: {cuda: "<=11", adapter: "<=7"}}
+  - {version: 1.13.1, conda: [libnuma], requires: {cuda: "<=11", adapter: "<=7"}}
 
 - name: ucx
   title: UCX
