@@ -189,7 +189,7 @@ printf 'all:\ninstall:\n\tmkdir -p $(DESTDIR)%s\n' "${1#*=}" >Makefile`)
 	applies(t, profile, "--trust-downloads")
 	assert.Contains(t, applies(t, profile), "Nothing changed", "consent is given once")
 
-	out := l.As(t, "hpcsetup", "node01", `module load singa; cat $PYTHONPATH/singa/_singa_wrap.so /opt/hpcsetup/mpich/3.3.2/options; pip freeze; apt-mark showhold`).Text()
+	out := l.As(t, "hpcsetup", "node01", `module load singa; cat $PYTHONPATH/singa/_singa_wrap.so /opt/hpcsetup/mpich/3.3.2/options; pip list --format=freeze; apt-mark showhold`).Text()
 	for _, want := range []string{
 		"-DENABLE_TEST=ON -DUSE_CUDA=ON -DUSE_PYTHON3=ON -DUSE_DNNL=ON -DUSE_DIST=ON .. /opt/hpcsetup/onednn/1.1 /opt/hpcsetup/mpich/3.3.2/bin/mpiexec",
 		"/inputs/cnmem.tar\ncnmem.tar", "--disable-fortran", "onnx==1.6.0", "libcudnn7\nlibcudnn7-dev\nlibnccl-dev\nlibnccl2",

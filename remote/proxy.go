@@ -49,6 +49,7 @@ func newProxy(credentials string, urls []string) http.Handler {
 	token := []byte("Basic " + base64.StdEncoding.EncodeToString([]byte(credentials)))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if subtle.ConstantTimeCompare([]byte(r.Header.Get("Proxy-Authorization")), token) != 1 {
+			w.Header().Set("Proxy-Authenticate", `Basic realm="hpcsetup"`) // dnf waits to be asked
 			http.Error(w, "this proxy needs its token", http.StatusProxyAuthRequired)
 		} else if _, ok := allowed.Load(origin(r.URL)); !ok {
 			http.Error(w, "not one of the plan's hosts", http.StatusForbidden)

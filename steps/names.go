@@ -29,8 +29,9 @@ func (c Cluster) names() []Step {
 	if !profiles.On(c.Profile.Manage.Hosts) {
 		return []Step{hostfile}
 	}
-	// First, so that a node's own name does not resolve to the 127.0.1.1 that Debian gives it.
-	return []Step{{Name: stepNames, Title: "name every node in /etc/hosts", Want: Block{"/etc/hosts", true, lines(hosts...)}}, hostfile}
+	block := Block{"/etc/hosts", true, lines(hosts...)}
+	want := Script{Test: block.Check() + "check_own_name\n", Do: block.Apply() + "free_own_name\n"}
+	return []Step{{Name: stepNames, Title: "name every node in /etc/hosts, and take its own name off loopback", Want: want}, hostfile}
 }
 
 // aliases starts with the full name, which keeps `hostname -f` as it was.
