@@ -106,7 +106,7 @@ func TestVendorRepositoriesWithApt(t *testing.T) {
 		Write(t, site.Path(cuda+"3bf863cc.pub"), stranger.Public+site.Key.Public)
 		assert.Contains(t, refused(t, "plan", profile), "is not signed")
 		site.Apt(site.Key, doca, "")
-		assert.Contains(t, Run(t, "catalog", "verify", profile).Text(), "ok    package libnccl2=2*+cuda12.9")
+		assert.Contains(t, Run(t, "catalog", "verify", profile).Text(), "ok    package libnccl2=2*-*+cuda12.9")
 	})
 	t.Run("only the inbox stack is removed, and the plan says so", func(t *testing.T) {
 		l.Console(t, "node01", `mkdir -p /tmp/n/DEBIAN; printf 'Package: nano\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: none\n' >/tmp/n/DEBIAN/control

@@ -34,7 +34,7 @@ func TestBadInputGetsOneMessageAndChangesNothing(t *testing.T) {
 		"a version as shell": {"stack: {cuda: $(reboot)}\n", "--yes", 2, `"$(reboot)" is not one word`},
 		"unknown system":     {"stack: {os: plan9@4}\n", "--yes", 2, `"plan9@4" is not a supported system`},
 		"unknown node":       {"stack: {}\n", "--nodes=gpu9 --yes", 2, `the profile has no "gpu9"; its nodes are gpu[1-3]`},
-		"unknown flag":       {"stack: {}\n", "--force", 2, "see `hpcsetup apply --help`"},
+		"unknown flag":       {"stack: {}\n", "--forcibly", 2, "see `hpcsetup apply --help`"},
 		"no consent":         {"stack: {}\n", "", 2, "then add --yes"},
 		"unreachable jump":   {"stack: {}\n", "--yes", 1, "gpu[1-3]  unreachable: jump host 127.0.0.1: cannot connect to port"},
 	} {

@@ -48,8 +48,17 @@ func (p *Profile) Check() error {
 		{"fabric.transport", unless(slices.Contains([]string{"", Auto, RDMA, TCP}, p.Fabric.Transport), "%q is not a transport; use auto, rdma or tcp", p.Fabric.Transport)},
 		{"fabric.rate", rateFault},
 		{"fabric.network", Optional(checkNetwork)(p.Fabric.Network)},
+		{"fabric.ipoib", Optional(checkNetwork)(p.Fabric.IPoIB)},
+		{"fabric.opensm", each(p.Fabric.OpenSM, func(host string) error {
+			return unless(host == p.Nodes.Head || slices.Contains(p.Compute(), host), "%q is not one of the profile's nodes", host)
+		})},
+		{"reboot.wait", Optional(checkTime(10*time.Second, 24*time.Hour))(p.Reboot.Wait)},
+		{"reboot", unless(p.Reboot.Batch >= 0 && p.Reboot.Failures >= 0, "batch and failures cannot be negative")},
+		{"stack.breaks", each(p.Stack.Breaks, func(name string) error {
+			return unless(slices.Contains([]string{"lustre", "beegfs", "nfs"}, name), "%q is not lustre, beegfs or nfs", name)
+		})},
 		{"sshd.settings", CheckSettings(p.SSHD.Settings)},
-		{"sshd.rollback_after", Optional(checkGrace)(p.SSHD.RollbackAfter)},
+		{"sshd.rollback_after", Optional(checkTime(10*time.Second, time.Hour))(p.SSHD.RollbackAfter)},
 		{"manage.sshd", unless(On(p.Manage.SSHD) || len(p.SSHD.Settings) == 0, "it is off, so sshd.settings would be ignored; remove one of the two")},
 		{"users", each(p.Users, CheckTrusted)},
 		{"run_as", Optional(CheckTrusted)(p.RunAs)},
@@ -183,9 +192,11 @@ func checkNetwork(network string) error {
 	return unless(err == nil, "%q is not a subnet; write it as in 10.1.0.0/16", network)
 }
 
-func checkGrace(text string) error {
-	grace, err := time.ParseDuration(text)
-	return unless(err == nil && grace >= 10*time.Second && grace <= time.Hour, "%q is not a time from 10s to 1h; write it as in 90s", text)
+func checkTime(least, most time.Duration) func(string) error {
+	return func(text string) error {
+		span, err := time.ParseDuration(text)
+		return unless(err == nil && span >= least && span <= most, "%q is not a time from %.0fs to %.0fh; write it as in 90s or 20m", text, least.Seconds(), most.Hours())
+	}
 }
 
 // CheckDirectory accepts one on a node.

@@ -52,7 +52,7 @@ func (c Component) Name() string {
 }
 
 // Components are the keys of a stack's components, each after those it depends on. The rest go under extras.
-var Components = []string{"gcc", "cuda", "cudnn", "nccl", "ofed", "ucx", "mpi", "osu"}
+var Components = []string{"gcc", "ofed", "kmods", "driver", "cuda", "cudnn", "nccl", "ucx", "mpi", "osu"}
 
 // Component returns the component under one of the keys in Components, or the extra of that name, or nil.
 func (s *Stack) Component(key string) *Component {
@@ -63,6 +63,7 @@ func (s *Stack) Component(key string) *Component {
 	}
 	return map[string]*Component{
 		"gcc": &s.GCC, "cuda": &s.CUDA, "cudnn": &s.CuDNN, "nccl": &s.NCCL, "ofed": &s.OFED, "ucx": &s.UCX, "mpi": &s.MPI, "osu": &s.OSU,
+		"kmods": &s.Kmods, "driver": &s.Driver,
 	}[key]
 }
 

@@ -30,6 +30,7 @@ type Profile struct {
 	Stack   Stack  `yaml:"stack"`
 	Fabric  Fabric `yaml:"fabric,omitempty"`
 	SSHD    SSHD   `yaml:"sshd,omitempty"`
+	Reboot  Reboot `yaml:"reboot,omitempty"`
 	Users   List   `yaml:"users,omitempty,flow"`
 	RunAs   string `yaml:"run_as,omitempty"`
 	Manage  Manage `yaml:"manage,omitempty"`
@@ -61,7 +62,9 @@ type Stack struct {
 	CUDA   Component   `yaml:"cuda,omitempty"`
 	CuDNN  Component   `yaml:"cudnn,omitempty"`
 	NCCL   Component   `yaml:"nccl,omitempty"`
+	Driver Component   `yaml:"driver,omitempty"`
 	OFED   Component   `yaml:"ofed,omitempty"`
+	Kmods  Component   `yaml:"kmods,omitempty"`
 	UCX    Component   `yaml:"ucx,omitempty"`
 	MPI    Component   `yaml:"mpi,omitempty"`
 	OSU    Component   `yaml:"osu,omitempty"`
@@ -82,6 +85,8 @@ type Stack struct {
 	// Jobs limits a build, which otherwise uses every core.
 	Jobs       int  `yaml:"jobs,omitempty"`
 	HoldKernel bool `yaml:"hold_kernel,omitempty"`
+	// Breaks names the file systems that a change of OFED's modules may break.
+	Breaks List `yaml:"breaks,omitempty,flow"`
 }
 
 // Transports that a fabric may ask for.
@@ -96,6 +101,9 @@ type Fabric struct {
 	Transport string `yaml:"transport,omitempty"`
 	Rate      string `yaml:"rate,omitempty"`
 	Network   string `yaml:"network,omitempty"`
+	// OpenSM names the nodes that run a subnet manager. IPoIB is the subnet of the InfiniBand interfaces.
+	OpenSM List   `yaml:"opensm,omitempty,flow"`
+	IPoIB  string `yaml:"ipoib,omitempty"`
 }
 
 // SSHD is the operator's policy for the nodes' SSH servers.
@@ -108,6 +116,20 @@ type SSHD struct {
 func (s SSHD) Grace() time.Duration {
 	grace, _ := time.ParseDuration(cmp.Or(s.RollbackAfter, "60s")) // Check vouches for it
 	return grace
+}
+
+// Reboot says how nodes are rebooted, once the operator has agreed that they may be.
+type Reboot struct {
+	Wait string `yaml:"wait,omitempty"`
+	// Batch is how many are down at once, and Failures how many may fail before the rest are left alone.
+	Batch    int `yaml:"batch,omitempty"`
+	Failures int `yaml:"failures,omitempty"`
+}
+
+// Patience is how long a node has to come back. Large ones test themselves for a quarter of an hour.
+func (r Reboot) Patience() time.Duration {
+	patience, _ := time.ParseDuration(cmp.Or(r.Wait, "30m")) // Check vouches for it
+	return patience
 }
 
 // Manage lets a site keep things that it manages in another way.

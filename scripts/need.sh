@@ -26,6 +26,7 @@ for job; do
 		apt mmdebstrap mmdebstrap
 		apt /usr/share/keyrings/debian-archive-keyring.gpg debian-archive-keyring
 		apt ssh openssh-client
+		apt mke2fs e2fsprogs
 		;;
 	test) need_micromamba ;;
 	full)

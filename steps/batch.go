@@ -14,6 +14,8 @@ const (
 	// MarkPercent precedes the package manager's progress, and MarkFail the reason for a failure.
 	MarkPercent = "::percent "
 	MarkFail    = "::fail "
+	// MarkCause precedes a reason that explains any before it.
+	MarkCause = "::cause "
 )
 
 // Batch is the steps that run as one job on a node, once it holds the artifact.
@@ -36,10 +38,11 @@ func (s Step) Made() *Artifact {
 }
 
 // Batches orders the steps that a node lacks. First come those that wait for no artifact, which also let artifacts
-// travel from node to node; then one package transaction; then each artifact with what follows it; and last, alone, sshd.
+// travel from node to node; then one package transaction; then each artifact with what follows it; then, alone, sshd;
+// and last a reboot with all that follows it.
 func Batches(todo []Step, transaction Transaction) []Batch {
 	batches := []Batch{{}, {Artifact: transaction.Artifact, transaction: transaction}}
-	var sshd Batch
+	var sshd, reboot Batch
 	late := map[string]bool{stepPackages: true}
 	for _, step := range todo {
 		i := 0
@@ -47,6 +50,9 @@ func Batches(todo []Step, transaction Transaction) []Batch {
 		switch _, joins := InTransaction(step); {
 		case onTrial:
 			sshd.Steps = append(sshd.Steps, step)
+			continue
+		case step.Name == stepReboot || len(reboot.Steps) > 0 && !joins:
+			reboot.Steps = append(reboot.Steps, step)
 			continue
 		case joins:
 			i = 1
@@ -58,12 +64,18 @@ func Batches(todo []Step, transaction Transaction) []Batch {
 		late[step.Name] = i > 0
 		batches[i].Steps = append(batches[i].Steps, step)
 	}
-	return slices.DeleteFunc(append(batches, sshd), func(b Batch) bool { return len(b.Steps) == 0 })
+	return slices.DeleteFunc(append(batches, sshd, reboot), func(b Batch) bool { return len(b.Steps) == 0 })
 }
 
 // SSHD returns the change to sshd, if that is what the batch is. A fresh login must follow it.
 func (b Batch) SSHD() (SSHD, bool) {
 	want, ok := b.Steps[0].Want.(SSHD)
+	return want, ok
+}
+
+// Reboot returns the reboot that the batch starts with, if it does. Script then is for afterwards.
+func (b Batch) Reboot() (Reboot, bool) {
+	want, ok := b.Steps[0].Want.(Reboot)
 	return want, ok
 }
 
@@ -80,7 +92,9 @@ func (b Batch) Script(privateKey func(user string) string) string {
 		if step.KeyOf != "" {
 			script.WriteString(shell.Set("private_key", shell.Quote(privateKey(step.KeyOf))))
 		}
-		script.WriteString(step.Want.Apply())
+		if _, done := step.Want.(Reboot); !done {
+			script.WriteString(step.Want.Apply())
+		}
 		if _, onTrial := step.Want.(SSHD); !onTrial {
 			script.WriteString(step.Want.Check() + shell.Line("echo", MarkDone+step.Name))
 		}

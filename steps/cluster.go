@@ -32,7 +32,10 @@ type Cluster struct {
 	Lock *profiles.Lock
 	// Locate says where a file is fetched from.
 	Locate func(profiles.Download) string
-	Deep   bool
+	// Hardware says, by component, whether any node has the hardware for its kernel modules.
+	Hardware map[string]bool
+	// Deep has prefixes hashed, and Force has busy nodes changed.
+	Deep, Force bool
 }
 
 // Shared returns the steps that are the same on every node. They grow with the cluster, so make them once.
@@ -41,7 +44,10 @@ func (c Cluster) Shared() []Step {
 }
 
 // Own returns the steps that depend on what a node is.
-func (t Target) Own() []Step { return append(t.software(), t.sshd()...) }
+func (t Target) Own() []Step {
+	own := slices.Concat(t.software(), t.subnetManager(), t.sshd(), t.reboot(), t.gpus(), t.ports())
+	return append(t.drain(own), own...)
+}
 
 // UserSpace returns the steps that also make sense in a container.
 func (t Target) UserSpace() []Step {
@@ -49,12 +55,13 @@ func (t Target) UserSpace() []Step {
 }
 
 func (t Target) software() []Step {
-	var software []Step
+	software := t.headers()
 	for _, part := range t.parts {
-		if !part.Site && part.Within == "" {
+		if t.gets(part) {
 			software = append(software, t.install(part)...)
 		}
 	}
+	software = slices.Concat(software, t.nouveauOff(), t.initramfs())
 	if names := t.Profile.Stack.Packages; len(names) > 0 {
 		software = append(software, packagesStep("extra packages", "the profile's packages", Packages{Names: names}))
 	}
@@ -78,7 +85,7 @@ func (t Target) basics(software []Step) []Step {
 	add(stepModules, "the module command", "modules", needed(stepModules) && t.node.Tools["lmod"] == "" && t.Profile.Paths.Modules == "")
 	add(stepPinning, "the means to pin packages", "pins", needed(stepPinning))
 	// Users compile on the head; elsewhere only nvcc needs a compiler.
-	compiles := t.isHead && t.installs("mpi")
+	compiles := t.IsHead && t.installs("mpi")
 	add(stepCompilers, "compilers", "compilers", compiles)
 	add(stepCompilers, "compilers", "c++", !compiles && t.installs("cuda") && !t.part("cuda").RuntimeOnly)
 	return basics

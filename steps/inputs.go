@@ -70,7 +70,9 @@ func (t Target) solved(request Request) []profiles.Download {
 // Files returns all that the catalog says to download for the node, keys included.
 func (t Target) Files() (files []catalog.File) {
 	for _, p := range t.parts {
-		files = append(files, p.Downloads()...)
+		if t.gets(p) {
+			files = append(files, p.Downloads()...)
+		}
 	}
 	for _, repository := range t.repositories {
 		if repository.Fingerprints == nil {

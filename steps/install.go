@@ -31,7 +31,7 @@ func (t Target) install(p part) []Step {
 	if len(trials) > 0 {
 		verify = "(\n" + functions("verify") + t.environment(p) + strings.Join(trials, "\n") + "\n)\n"
 	}
-	if p.Shared != "" && !t.isHead {
+	if p.Shared != "" && !t.IsHead {
 		return append([]Step{t.fromShare(p)}, t.modulefile(p)...)
 	}
 	steps := t.fromPackages(p)
@@ -44,6 +44,9 @@ func (t Target) install(p part) []Step {
 		want := Prefix{Path: p.dir, Artifact: t.artifact(p), Verify: verify, Deep: t.Deep}
 		steps = append(steps, Step{Name: p.Component, Title: title + " in " + p.dir, Needs: needs, Want: want, Requires: want.requires()})
 		verify = ""
+	}
+	if p.KernelModule != "" {
+		steps = append(t.guardModules(p, steps), t.build(p)...)
 	}
 	if steps = append(steps, links(p)...); verify != "" {
 		tried := Script{Test: shell.Line("check_noted tried", p.ID()), Do: verify + shell.Line("remember tried", p.ID())}
@@ -66,8 +69,8 @@ func (t Target) contents(p part) string {
 }
 
 func (t Target) fromPackages(p part) []Step {
-	want := Packages{Names: p.Packages, Whole: p.From == catalog.Vendor, Replaces: p.Replaces}
-	if t.isHead {
+	want := Packages{Names: p.Packages, Whole: p.From == catalog.Vendor, Replaces: p.Replaces, Lockstep: p.Lockstep}
+	if t.IsHead {
 		want.Names = slices.Concat(want.Names, p.Dev)
 	}
 	for _, file := range p.Downloads() {

@@ -21,6 +21,10 @@ type Packages struct {
 	FileNames []string
 	// Replaces are patterns of the packages that may be removed to make way.
 	Replaces []string
+	// Lockstep are patterns of the packages that must have one version.
+	Lockstep []string
+	// Hints say what it means if the package manager cannot find a package.
+	Hints map[string]string
 	// Built holds the packages if they come from source, and then they have a transaction of their own.
 	Built *Artifact
 }
@@ -61,7 +65,7 @@ func Requests(specs []string) (requests []string) {
 	for _, spec := range specs {
 		spec = strings.TrimPrefix(spec, IfInstalled)
 		// apt takes a last * off before it reads the rest as a pattern.
-		if start, open := strings.CutSuffix(spec, "*"); open && strings.ContainsAny(start, "*?") {
+		if start, open := strings.CutSuffix(spec, "*"); open && strings.ContainsAny(start, "*?") && !strings.HasSuffix(start, "*") {
 			spec += "*"
 		}
 		if i, twice := places[PackageName(spec)]; !twice {

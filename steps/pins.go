@@ -72,7 +72,7 @@ func locked(specs []string, versions map[string]string) []string {
 func (t Target) pins() []Step {
 	var patterns, subjects []string
 	for _, p := range t.parts {
-		if own := slices.Concat(p.Holds, slices.Sorted(maps.Keys(t.pinned(p)))); len(own) > 0 && profiles.On(t.Profile.Manage.Pins) {
+		if own := slices.Concat(p.Holds, slices.Sorted(maps.Keys(t.pinned(p)))); len(own) > 0 && t.gets(p) && profiles.On(t.Profile.Manage.Pins) {
 			patterns, subjects = append(patterns, own...), append(subjects, p.Label())
 		}
 	}

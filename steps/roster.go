@@ -60,6 +60,11 @@ func (c Cluster) unfit(node facts.Node) string {
 	if !catalog.Covers(c.Stack.OS, node.OS) {
 		return fmt.Sprintf("it runs %s, and the profile is for %s; reinstall it, or give it a profile of its own", node.OS, c.Stack.OS)
 	}
+	for _, part := range c.Stack.Parts {
+		if part.KernelModule != "" && node.Kernel.Running == "" && !c.Hardware[part.Component] {
+			return fmt.Sprintf("it is a container, with no kernel of its own; set %s to none, or in the lab use --vm", part.Component)
+		}
+	}
 	if c.Catalog.Architectures[node.Arch] == nil {
 		return fmt.Sprintf("its architecture, %s, is not supported; x86_64 and aarch64 are", node.Arch)
 	}

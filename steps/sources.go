@@ -32,6 +32,16 @@ func (t Target) Sources() []Source {
 	return sources
 }
 
+// Preferences is the script that leads the package manager to the right versions of dependencies. It needs the Library.
+func (t Target) Preferences() (script string) {
+	for _, p := range t.parts {
+		for _, spec := range p.Prefers {
+			script += shell.Line("prefer_version", strings.SplitN(spec, "=", 2)...)
+		}
+	}
+	return script
+}
+
 // Serves reports whether a package came from this repository, given the URL or the repository's id that its manager reports.
 func (s Source) Serves(origin string) bool {
 	return origin == s.ID || s.URL != "" && strings.HasPrefix(origin, s.URL)

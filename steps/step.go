@@ -22,6 +22,11 @@ type Step struct {
 	Want                  Want
 	// Requires is shell that fails, with a remedy, where the step must not be applied.
 	Requires string
+	// Blocker is such a remedy, where the facts already show it.
+	Blocker string
+	// Disrupts is true of a step that users on the node would suffer from. Caveat says what keeps its being met from being ok.
+	Disrupts bool
+	Caveat   string
 	// KeyOf names the user whose private key the step's shell expects in $private_key.
 	KeyOf string
 }

@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,8 +14,6 @@ import (
 type Gap struct {
 	Step
 	Reason string
-	// Blocker says why the step cannot be applied, if so.
-	Blocker string
 }
 
 // Survey is the script that checks all of a node's steps at once. It needs the Library.
@@ -57,7 +56,8 @@ func ReadSurvey(steps []Step, output string) ([]Gap, error) {
 			return nil, fmt.Errorf("the check of %s gave no answer", step.Name)
 		}
 		if fields[1] != "" {
-			gaps = append(gaps, Gap{Step: step, Reason: fields[1], Blocker: fields[2]})
+			step.Blocker = cmp.Or(step.Blocker, fields[2])
+			gaps = append(gaps, Gap{Step: step, Reason: fields[1]})
 		}
 	}
 	return gaps, nil

@@ -15,11 +15,17 @@ import (
 // Target is a node of a cluster, and the stack as it comes out there.
 type Target struct {
 	Cluster
-	node   facts.Node
-	isHead bool
-	parts  []part
+	Role
+	node  facts.Node
+	parts []part
 	// repositories are the system's, the profile's and every part's.
 	repositories []catalog.Repository
+}
+
+// Role is a node's place in the profile.
+type Role struct {
+	Name              string
+	IsHead, IsCompute bool
 }
 
 // part is a component with its placeholders filled.
@@ -31,10 +37,10 @@ type part struct {
 }
 
 // On places the stack on a node.
-func (c Cluster) On(node facts.Node, isHead bool) Target {
-	t := Target{Cluster: c, node: node, isHead: isHead}
+func (c Cluster) On(node facts.Node, role Role) Target {
+	t := Target{Cluster: c, node: node, Role: role}
 	release := catalog.Release{System: c.Stack.System, OS: node.OS}
-	known := merged(c.Catalog.Architectures[node.Arch], release.Settings, catalog.Forms("os", release.Version()),
+	known := merged(c.Catalog.Architectures[node.Arch], release.Settings, catalog.Forms("os", release.Version()), kernelForms(node.Kernel.Running),
 		map[string]string{"arch": node.Arch, "python_version": release.Python})
 	settle := func(own ...map[string]string) map[string]string {
 		all := merged(known, merged(own...), c.Profile.Stack.Settings)
@@ -56,6 +62,12 @@ func (c Cluster) On(node facts.Node, isHead bool) Target {
 		p := part{Part: resolved, dir: catalog.Fill(c.dir(resolved), values), release: c.release(resolved)}
 		values["prefix"] = p.dir
 		p.Entry, p.repositories = catalog.Fill(p.Entry, values), use(values, p.Repositories...)
+		if node.Desktop {
+			p.Packages = append(p.Packages, p.DesktopPackages...)
+		}
+		if node.Switches > 0 {
+			p.Packages = append(p.Packages, p.SwitchPackages...)
+		}
 		t.parts = append(t.parts, p)
 		known = merged(known, catalog.Forms(p.Component+".version", p.Version), map[string]string{p.Component: cmp.Or(p.Home, p.dir)})
 	}

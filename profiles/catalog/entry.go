@@ -41,7 +41,7 @@ type Entry struct {
 	// Needs are the components that must be there, and Uses those that it is built and loaded with if they are.
 	Needs []string `yaml:"needs"`
 	Uses  []string `yaml:"uses"`
-	// Requires limits the version of gcc, glibc, os, gpu, driver, adapter or a component, and Sources where a component is from.
+	// Requires limits the version of gcc, glibc, os, kernel, gpu, switches, adapter or a component, and Sources where a component is from.
 	Requires map[string]string   `yaml:"requires"`
 	Sources  map[string][]string `yaml:"sources"`
 	// PMI lists the ways in which Slurm can start an MPI.
@@ -59,6 +59,18 @@ type Entry struct {
 	Replaces []string `yaml:"replaces"`
 	// Shared is a directory that the head installs into, and that the other nodes must mount.
 	Shared string `yaml:"shared"`
+
+	// KernelModule makes it a part for hosts only, and is the module that proves it. DKMS names its source, if each node builds it.
+	KernelModule string `yaml:"kernel_module"`
+	DKMS         string `yaml:"dkms"`
+	// Signed modules load under Secure Boot.
+	Signed bool `yaml:"signed"`
+	// DesktopPackages are added where there is a display, and SwitchPackages where there is an NVSwitch.
+	DesktopPackages []string `yaml:"desktop_packages"`
+	SwitchPackages  []string `yaml:"switch_packages"`
+	// Lockstep are patterns of packages that must have one version. Prefers are PATTERN=VERSION, for dependencies that apt would take the newest of.
+	Lockstep []string `yaml:"lockstep"`
+	Prefers  []string `yaml:"prefers"`
 
 	// Conda is what to ask conda-forge for. Within names the component whose prefix it joins.
 	// Programs, if set, are the only ones kept in bin, so that its dependencies' kinit or openssl do not hide the system's.

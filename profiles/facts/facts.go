@@ -10,47 +10,78 @@ type Node struct {
 	// OS is ID@VERSION_ID from os-release, and Arch is from uname.
 	OS, Arch string
 	CPUs     int
-	// Tools holds the paths of the programs of interest that the site has installed, by name.
+	Kernel   Kernel
+	Desktop  bool
+
+	// Tools holds the paths of the programs of interest that are installed, by name.
 	Tools map[string]string
-	// MPIBanner is the first line of `mpiexec --version`.
-	MPIBanner string
-	// CUDAVersion is that of the nvcc in Tools.
-	CUDAVersion string
-	// GPUs and Adapters are NVIDIA's. Driver is the version of the GPU driver that is loaded.
-	GPUs     []Device
-	Adapters []Device
-	Driver   string
+	// MPIBanner is the start of `mpiexec --version`. CUDAVersion is nvcc's, and OFEDVersion ofed_info's.
+	MPIBanner, CUDAVersion, OFEDVersion string
 	// PMI lists the ways in which Slurm can start an MPI, if there is a Slurm.
 	PMI []string
-	// Holds is whether hpcsetup has pinned packages there.
-	Holds bool
-	Ports []Port
-	Links []Link
-	SSHD  SSHD
+
+	// GPUs, Switches and Adapters are NVIDIA's. Driver is the version of the GPU driver that is loaded.
+	GPUs, Adapters []Device
+	Switches       int
+	Driver         string
+	// Runfile is true where NVIDIA's own installer put a driver, which packages would clash with.
+	Runfile bool
+	Ports   []Port
+	Links   []Link
+	SSHD    SSHD
+
 	// AccountUID is the MPI account's, if it exists. TakenIDs are the candidate user and group ids that are in use.
 	AccountUID int
 	TakenIDs   []int
+	// Holds and Drained say whether hpcsetup has pinned packages there, and has drained it in Slurm.
+	Holds, Drained bool
 	// Job names the holder of a change that is still running.
 	Job string
 }
 
-// Platform is what nodes must share to share binaries.
+// Platform is what nodes must share to share packages.
 func (n Node) Platform() string { return n.OS + "/" + n.Arch }
+
+// Kernel is the one that a node runs. A container has none of its own, and then all is empty.
+type Kernel struct {
+	// Running and Next are releases; Next is the one that it would boot.
+	Running, Next string
+	BootID        string
+	SecureBoot    bool
+	// Passphrase is true where a disk is unlocked by hand at boot.
+	Passphrase bool
+	Nouveau    bool
+	// RDMAUsers names the file systems that are built on the present RDMA modules.
+	RDMAUsers []string
+}
 
 // Device is a function on the PCI bus.
 type Device struct {
 	// ID is the device id, in four hexadecimal digits.
 	Address, ID string
+	// Display is true of a GPU that can drive a screen, as consumer cards can.
+	Display bool
+	// Width is in lanes, and Speed in GT/s.
+	Width, MaxWidth int
+	Speed, MaxSpeed float64
+	// NUMA is the node's number, or -1.
+	NUMA int
 }
 
 // Port is a port of an RDMA device.
 type Port struct {
 	Device string
 	Number int
-	Active bool
+	// Address is its adapter's on the PCI bus, if it has one.
+	Address string
+	// State is ACTIVE, INIT or DOWN, and Layer InfiniBand or Ethernet.
+	State, Layer string
 	// Rate is the data rate in bits a second.
 	Rate float64
 }
+
+// Active reports whether the port can carry traffic.
+func (p Port) Active() bool { return p.State == "ACTIVE" }
 
 // Link is one address of a network interface.
 type Link struct {

@@ -9,7 +9,7 @@ import (
 )
 
 // helpers are there only for the sake of other components, so an edit to any of those may bring them in.
-var helpers = []string{"gcc", "ucx", "osu"}
+var helpers = []string{"gcc", "kmods", "driver", "ucx", "osu"}
 
 // optionsFor returns what may be had for a component, the best first.
 func (s *search) optionsFor(key string) ([]Part, error) {
@@ -41,10 +41,14 @@ func (s *search) meeting(key string, asked profiles.Component) ([]Part, error) {
 	switch {
 	case asked.Use == profiles.None:
 		return []Part{{}}, nil
-	case found && (asked.Use == "" && key != "ucx" || asked.Use == profiles.Existing):
+	case found && (asked.Use == "" && key != "ucx" && key != "driver" || asked.Use == profiles.Existing):
 		return []Part{existing}, nil
 	case asked.Use == profiles.Existing:
-		return nil, s.Profile.Errorf(profiles.Place(key), "it says existing, but %s is not on the first node's PATH; choose a version, or none", cmp.Or(siteTools[key], key))
+		lack := cmp.Or(siteTools[key], key) + " is not on the first node's PATH"
+		if key == "driver" {
+			lack = "not every node with a GPU has one loaded"
+		}
+		return nil, s.Profile.Errorf(profiles.Place(key), "it says existing, but %s; choose a version, or none", lack)
 	}
 	entries, err := s.candidates(key, asked)
 	order := s.preference(key)
@@ -59,9 +63,14 @@ func (s *search) meeting(key string, asked profiles.Component) ([]Part, error) {
 	switch {
 	case asked.Use != "":
 		return options, err
+	case key == "kmods" && s.hardware.needs[key]:
+		// Only a vendor's OFED has modules of its own.
+		return append([]Part{{Entry: catalog.Entry{Sources: map[string][]string{"ofed": {catalog.Distro, profiles.Existing}}}}}, options...), err
+	case key == "driver" && !s.wanted(key):
+		return []Part{{}}, err
 	case !s.wanted(key):
 		return append([]Part{{}}, options...), err
-	case slices.Contains(helpers, key):
+	case key == "ucx" || key == "osu":
 		return append(options, Part{}), err
 	}
 	return options, err
@@ -69,6 +78,9 @@ func (s *search) meeting(key string, asked profiles.Component) ([]Part, error) {
 
 // preference ranks the sources. Hardware gets what is made for it; anything else, what is quickest to install.
 func (s *search) preference(key string) map[string]int {
+	if key == "driver" && s.hardware.wantsSigned {
+		return map[string]int{catalog.Vendor: 1}
+	}
 	if s.hardware.hasAdapters || key != "ofed" && (s.hardware.hasGPUs || s.hardware.hasRDMA) {
 		return map[string]int{catalog.Distro: 1, catalog.Conda: 2}
 	}
@@ -80,6 +92,8 @@ func (s *search) wanted(key string) bool {
 	switch key {
 	case "cuda":
 		return s.hardware.hasGPUs
+	case "driver":
+		return s.hardware.needs[key] && s.asked("cuda").Use != profiles.None
 	case "ofed":
 		return s.hardware.hasRDMA
 	case "ucx":

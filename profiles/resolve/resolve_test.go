@@ -143,7 +143,7 @@ func TestBothSidesOfEveryRule(t *testing.T) {
 func allows(t *testing.T, r Resolver, name, term, version string) bool {
 	known := catalog.Catalog{GPUs: []catalog.Device{{First: "1", Last: "1", Level: version}}}
 	known.Adapters, r.Catalog = known.GPUs, &known
-	node := facts.Node{OS: "rocky@" + version, Driver: version, GPUs: []facts.Device{{ID: "1"}}, Adapters: []facts.Device{{ID: "1"}}}
+	node := facts.Node{OS: "rocky@" + version, Driver: version, Kernel: facts.Kernel{Running: version}, GPUs: []facts.Device{{ID: "1"}}, Adapters: []facts.Device{{ID: "1"}}}
 	r.Nodes = []facts.Node{node}
 	stack := Stack{Release: catalog.Release{OS: node.OS, System: catalog.System{GCC: version, Glibc: version}}}
 	s := search{Resolver: r, release: stack.Release, hardware: r.survey(stack.Release)}

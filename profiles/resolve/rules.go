@@ -37,14 +37,17 @@ func (c *clash) weight() int {
 	switch {
 	case c.elsewhere:
 		return 0
-	case c.missing:
+	case c.missing || !c.part.present():
 		return 1
 	}
 	return 2
 }
 
 // subjects says in words what a rule limits.
-var subjects = map[string]string{"gpu": "a GPU of compute capability", "adapter": "an adapter of ConnectX generation", "os": "a system release", "driver": "a GPU driver"}
+var subjects = map[string]string{
+	"gpu": "a GPU of compute capability", "adapter": "an adapter of ConnectX generation", "os": "a system release",
+	"driver": "a GPU driver", "kernel": "a kernel that is", "switches": "a count of NVSwitches",
+}
 
 func (s *search) clash(stack Stack, key string, part Part) *clash {
 	refuse := func(with, format string, args ...any) *clash {
@@ -55,13 +58,15 @@ func (s *search) clash(stack Stack, key string, part Part) *clash {
 			return refuse(guest.Component, "does not work with %s, which lives in the prefix of an %s from there", guest.describe(), strings.ToUpper(key))
 		}
 	}
-	if !part.present() || part.Site {
-		return nil
-	}
 	if !s.release.Matches(part.OS...) {
 		c := refuse("", "is not for %s", s.release.Label())
 		c.elsewhere = true
 		return c
+	}
+	for _, name := range slices.Sorted(maps.Keys(part.Sources)) {
+		if other, has := stack.Part(name); has && !slices.Contains(part.Sources[name], other.From) {
+			return refuse(name, "does not work with %s", other.describe())
+		}
 	}
 	for _, arch := range s.hardware.arches {
 		if len(part.Arch) > 0 && !slices.Contains(part.Arch, arch) {
@@ -85,11 +90,6 @@ func (s *search) clash(stack Stack, key string, part Part) *clash {
 		}
 		if other.RuntimeOnly && part.From == catalog.Source {
 			return refuse(name, "cannot be built against %s, which has no compiler", other.describe())
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(part.Sources)) {
-		if other, has := stack.Part(name); has && !slices.Contains(part.Sources[name], other.From) {
-			return refuse(name, "does not work with %s", other.describe())
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(part.Requires)) {
@@ -119,7 +119,7 @@ func (s *search) traits(stack Stack, name string) []trait {
 // meets reads a rule that is either bounds on a version, or the name of a product.
 func meets(stack Stack, name string, t trait, rule string) bool {
 	if part, _ := stack.Part(name); rule != "" && !strings.ContainsAny(rule[:1], "<>=") {
-		return part.Answers(rule)
+		return part.Answers(rule) || t.version == rule
 	}
 	return catalog.Satisfies(t.version, rule)
 }

@@ -2,6 +2,14 @@
 # Runs at each boot of a lab host, before sshd.
 set -eu
 
+if [ -n "${LAB_ADDRESS-}" ]; then
+	mkdir -p /run/lab
+	mount -t 9p -o ro,trans=virtio lab /run/lab
+	ip address add "$LAB_ADDRESS" dev eth0
+	ip link set eth0 up
+	rdma link add rxe0 type rxe netdev eth0
+fi
+
 if [ ! -e /etc/hosts ]; then
 	install -m 600 /run/lab/host_key /etc/ssh/ssh_host_ed25519_key
 	install -m 644 /run/lab/host_key.pub /etc/ssh/ssh_host_ed25519_key.pub

@@ -3,8 +3,7 @@ package lab
 import (
 	"context"
 	"crypto/sha256"
-	_ "embed"
-	"errors"
+	"embed"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,39 +11,47 @@ import (
 	"strings"
 )
 
-const imagePackages = "systemd,systemd-sysv,dbus,openssh-server,sudo,iproute2,procps,ca-certificates"
-
-var (
-	//go:embed image.sh
-	imageScript string
-	//go:embed boot.sh
-	bootScript string
+const (
+	imagePackages = "systemd,systemd-sysv,dbus,openssh-server,sudo,iproute2,procps,ca-certificates"
+	vmPackages    = ",linux-image-amd64,udev,kmod,e2fsprogs,libpam-systemd,qemu-system-x86,qemu-utils"
 )
 
-// image returns the name of the nodes' image, making it unless podman has one from the same inputs.
-func (l *Lab) image(ctx context.Context, suite string) (string, error) {
-	sources := aptSources(ctx, suite)
-	inputs := sha256.Sum256(fmt.Append(nil, imagePackages, imageScript, bootScript, sources))
-	name := fmt.Sprintf("localhost/hpcsetup-lab:%s-%x", suite, inputs[:6])
-	if _, err := podman(ctx, "image", "exists", name); err == nil {
-		return name, nil
-	}
-	if err := l.checkMachine(ctx, "mmdebstrap"); err != nil {
-		return "", err
-	}
-	l.Say("making the Debian %s image; this takes about a minute, once", suite)
+//go:embed *.sh
+var scripts embed.FS
+
+// image returns the name of an image for hosts, making it unless podman has one from the same inputs.
+func (l *Lab) image(ctx context.Context, suite string, vm bool) (string, error) {
 	work, err := os.MkdirTemp("", "hpcsetup-image-")
 	if err != nil {
 		return "", err
 	}
 	defer os.RemoveAll(work)
-	hook, archive := filepath.Join(work, "image.sh"), filepath.Join(work, "image.tar")
-	err = errors.Join(os.WriteFile(hook, []byte(imageScript), 0o700), os.WriteFile(filepath.Join(work, "boot.sh"), []byte(bootScript), 0o600))
-	if err != nil {
+	kind, packages, files, hooks := "image", imagePackages, []string{"boot.sh"}, []string{"image.sh"}
+	if vm {
+		kind, packages, files, hooks = "disk", packages+vmPackages, append(files, "vm-run.sh"), append(hooks, "vm-image.sh")
+	}
+	sources := aptSources(ctx, suite)
+	inputs := fmt.Append(nil, packages, sources)
+	for _, file := range append(files, hooks...) {
+		text, _ := scripts.ReadFile(file)
+		if err := os.WriteFile(filepath.Join(work, file), text, 0o700); err != nil {
+			return "", err
+		}
+		inputs = append(inputs, text...)
+	}
+	name := fmt.Sprintf("localhost/hpcsetup-lab:%s-%.6x", suite, sha256.Sum256(inputs))
+	if _, err := podman(ctx, "image", "exists", name); err == nil {
+		return name, nil
+	}
+	if err := l.checkMachine(ctx, "mmdebstrap", "mke2fs"); err != nil {
 		return "", err
 	}
-	args := []string{"--variant=apt", "--include=" + imagePackages, "--customize-hook=" + hook, suite, archive}
-	if _, err := output(asRoot(ctx, "mmdebstrap", append(args, sources...)...)); err != nil {
+	l.Say("making the Debian %s %s; this takes a minute or two, once", suite, kind)
+	args, archive := []string{"--variant=apt", "--include=" + packages}, filepath.Join(work, "image.tar")
+	for _, hook := range hooks {
+		args = append(args, "--customize-hook="+filepath.Join(work, hook))
+	}
+	if _, err := output(asRoot(ctx, "mmdebstrap", append(append(args, suite, archive), sources...)...)); err != nil {
 		return "", err
 	}
 	_, err = podman(ctx, "import", "--quiet", archive, name)

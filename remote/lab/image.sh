@@ -22,6 +22,7 @@ install -m 755 "$(dirname "$0")/boot.sh" "$root/usr/local/sbin/lab-boot"
 cat >"$root/etc/systemd/system/lab-boot.service" <<UNIT
 [Unit]
 Description=Set up this lab host
+After=systemd-modules-load.service
 Before=ssh.service sshd-keygen.service
 
 [Service]

@@ -43,6 +43,8 @@ type Spec struct {
 	Suite string
 	// LinkRate limits what each host sends, in bits a second. Zero leaves the links unshaped.
 	LinkRate float64
+	// VM makes the head and the compute nodes virtual machines, with a kernel and a Soft-RoCE device of their own.
+	VM bool
 	// Shares are directories that all hosts have in common, as a cluster has over NFS.
 	Shares []string
 }
@@ -88,7 +90,11 @@ func (l *Lab) Up(ctx context.Context, spec Spec) (err error) {
 	if err := l.checkDir(); err != nil {
 		return err
 	}
-	image, err := l.image(ctx, spec.Suite)
+	image, err := l.image(ctx, spec.Suite, false)
+	nodeImage := image
+	if spec.VM && err == nil {
+		nodeImage, err = l.image(ctx, spec.Suite, true)
+	}
 	if err != nil {
 		return err
 	}
@@ -115,10 +121,13 @@ func (l *Lab) Up(ctx context.Context, spec Spec) (err error) {
 			return err
 		}
 	}
+	if err := l.start(ctx, Bastion, image, addresses[Bastion], port, spec); err != nil {
+		return err
+	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
-	for _, host := range hosts {
-		group.Go(func() error { return l.start(groupCtx, host, image, addresses[host], port, spec) })
+	for _, host := range hosts[1:] {
+		group.Go(func() error { return l.start(groupCtx, host, nodeImage, addresses[host], port, spec) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -170,11 +179,17 @@ func (l *Lab) start(ctx context.Context, host, image string, address netip.Addr,
 	if host == Bastion {
 		args = append(args, "--network", l.name()+"-door:interface_name=eth1", "--publish", fmt.Sprintf("127.0.0.1:%d:22", port))
 	}
-	if _, err := podman(ctx, append(args, image, "/sbin/init")...); err != nil {
+	program, watcher, awaitSSHD := "/sbin/init", host, `until systemctl --quiet is-active ssh 2>/dev/null; do sleep 0.1; done`
+	if spec.VM && host != Bastion {
+		program, watcher, awaitSSHD = "lab-vm", Bastion, fmt.Sprintf(`until : </dev/tcp/%s/22; do sleep 1; done 2>/dev/null`, address)
+		if args = append(args, "--device", "/dev/net/tun"); hasKVM() {
+			args = append(args, "--device", "/dev/kvm")
+		}
+	}
+	if _, err := podman(ctx, append(args, image, program)...); err != nil {
 		return err
 	}
-	const awaitSSHD = `until systemctl --quiet is-active ssh 2>/dev/null; do sleep 0.1; done`
-	if _, err := podman(ctx, "exec", l.Container(host), "timeout", "120", "sh", "-c", awaitSSHD); err != nil {
+	if _, err := podman(ctx, "exec", l.Container(watcher), "timeout", "300", "bash", "-c", awaitSSHD); err != nil {
 		return fmt.Errorf("sshd did not start on %s: %w", host, err)
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -32,6 +33,15 @@ func (l *Lab) checkMachine(ctx context.Context, programs ...string) error {
 		return fmt.Errorf("the lab needs root or sudo: %w: %s", err, bytes.TrimSpace(out))
 	}
 	return nil
+}
+
+var virtualisation = regexp.MustCompile(`\b(vmx|svm)\b`)
+
+// hasKVM is true where the processor can run virtual machines itself. Elsewhere they are emulated.
+func hasKVM() bool {
+	cpu, _ := os.ReadFile("/proc/cpuinfo")
+	_, err := os.Stat("/dev/kvm")
+	return err == nil && virtualisation.Match(cpu)
 }
 
 // podman never interrupts a command that has begun, since that leaves half-made containers that cannot be removed.

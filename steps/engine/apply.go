@@ -32,6 +32,9 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 	if len(r.unverified) > 0 && !r.TrustDownloads && (r.Operator == nil || !r.Operator.Accept(ctx, r.unverified)) {
 		return cmp.Or(ctx.Err(), error(&profiles.Error{Message: "the plan has downloads with no published digest, so nothing was changed; check them, then add --trust-downloads, once"}))
 	}
+	if nodes := r.rebooting(); len(nodes) > 0 && !r.Reboot && r.Operator != nil {
+		r.Reboot = r.Operator.MayReboot(ctx, nodes)
+	}
 	if err := r.profile.SaveLock(r.cluster.Lock); err != nil {
 		return fmt.Errorf("cannot write the lock, so nothing was changed: %w", err)
 	}
@@ -42,24 +45,47 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 	supplyCtx, callOff := context.WithCancel(ctx)
 	var background sync.WaitGroup
 	r.startSupplies(supplyCtx, &background)
-	gate := newSSHDGate(r.connected())
+	gates := r.newGates()
 	each(nodes, func(n *node) error {
 		defer close(n.progress.ended)
 		n.result.Status = event.OK
-		n.stop(r.install(ctx, n, gate))
+		n.stop(r.install(ctx, n, gates))
 		r.Emit(event.Installed{Node: n.name, Result: n.result})
 		return nil
 	})
 	callOff()
 	background.Wait()
+	// A jump host that rebooted took the connections behind it along.
+	each(where(r.active(), func(n *node) bool { return !n.conn.Alive() }), func(n *node) error { return r.login(ctx, n) })
 	if r.discard(ctx); validate {
 		return r.Validate(ctx)
 	}
+	r.resume(ctx)
+	r.qualify()
 	return ctx.Err()
 }
 
+// routes holds, for each node that is a jump host, the nodes that are reached through it.
+type routes map[*node][]*node
+
+// gates are the few places where nodes wait for each other.
+type gates struct {
+	routes routes
+	sshd   *sshdGate
+	reboot *rebootGate
+}
+
+func (r *Run) newGates() gates {
+	carriers, nodes := routes{}, r.connected()
+	for _, n := range nodes {
+		carriers[n] = where(nodes, func(other *node) bool { return n.conn.Carries(other.conn) })
+	}
+	batch := cmp.Or(r.profile.Reboot.Batch, (len(r.rebooting())+3)/4)
+	return gates{carriers, newSSHDGate(carriers), newRebootGate(batch, r.profile.Reboot.Failures)}
+}
+
 // install runs one node's batches in order, while its later artifacts arrive.
-func (r *Run) install(ctx context.Context, n *node, gate *sshdGate) error {
+func (r *Run) install(ctx context.Context, n *node, gates gates) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	batches := n.batches()
@@ -83,7 +109,9 @@ func (r *Run) install(ctx context.Context, n *node, gate *sshdGate) error {
 			return elsewhere(ctx, "waiting for "+r.nodes[0].name, headErr)
 		}
 		if sshd, onTrial := batch.SSHD(); onTrial {
-			err = gate.pass(ctx, n, func() error { return r.trySSHD(ctx, n, batch, sshd, gate) })
+			err = gates.sshd.pass(ctx, n, func() error { return r.trySSHD(ctx, n, batch, sshd, gates.sshd) })
+		} else if reboot, reboots := batch.Reboot(); reboots {
+			err = r.reboot(ctx, n, batch, reboot, gates)
 		} else if err == nil {
 			err = r.runBatch(ctx, n, batch)
 		}
@@ -95,10 +123,15 @@ func (r *Run) install(ctx context.Context, n *node, gate *sshdGate) error {
 }
 
 func (r *Run) runBatch(ctx context.Context, n *node, batch steps.Batch) error {
-	current, percent := batch.Steps[0].Name, -1
+	return r.runScript(ctx, n, batch.Steps[0].Name, batch.Script(func(user string) string { return r.keys[user].Private }))
+}
+
+// runScript runs a job that starts at a step, and follows its marks.
+func (r *Run) runScript(ctx context.Context, n *node, current, script string) error {
+	percent := -1
 	job := store.Job{
 		Name:   applyJob,
-		Script: r.store.Library + batch.Script(func(user string) string { return r.keys[user].Private }),
+		Script: r.store.Library + script,
 		Mark: func(line string) bool {
 			if step, ok := strings.CutPrefix(line, steps.MarkBegin); ok {
 				current = step
@@ -123,6 +156,7 @@ func (r *Run) runBatch(ctx context.Context, n *node, batch steps.Batch) error {
 func (r *Run) finishStep(n *node, step string) {
 	if n.progress.finish(step) {
 		n.result.Changed++
+		n.facts.Drained = n.facts.Drained || step == steps.StepDrain
 		r.Emit(event.Step{Node: n.name, Step: step, Done: true})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/facts"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/store"
@@ -30,6 +31,7 @@ func (r *Run) Check(ctx context.Context) error {
 			n.result.Reason += fmt.Sprintf(", and %d more", len(n.gaps)-1)
 		}
 	}
+	r.qualify()
 	return nil
 }
 
@@ -57,7 +59,12 @@ func (r *Run) Resolve() error {
 	lock := resolver.Lock
 	lock.UID = steps.AccountUID(lock.UID, resolver.Nodes)
 	r.cluster = steps.Cluster{
-		Catalog: r.catalog, Profile: r.profile, Stack: stack, Lock: lock, Locate: store.Locator(r.catalog, r.profile.Stack.Downloads), Deep: r.Deep,
+		Catalog: r.catalog, Profile: r.profile, Stack: stack, Lock: lock, Locate: store.Locator(r.catalog, r.profile.Stack.Downloads),
+		Hardware: map[string]bool{
+			"driver": slices.ContainsFunc(resolver.Nodes, func(n facts.Node) bool { return len(n.GPUs) > 0 }),
+			"kmods":  slices.ContainsFunc(resolver.Nodes, func(n facts.Node) bool { return len(n.Adapters) > 0 }),
+		},
+		Deep: r.Deep, Force: r.Force,
 	}
 	r.store = store.Store{Library: steps.Library(stack.System), Account: r.profile.Account(), Emit: r.Emit}
 
@@ -67,7 +74,7 @@ func (r *Run) Resolve() error {
 		members[member.Name] = member
 	}
 	for _, n := range nodes {
-		if n.member, n.target = members[n.name], r.cluster.On(n.facts, n == r.nodes[0]); blockers[n.name] != "" {
+		if n.member, n.target = members[n.name], r.cluster.On(n.facts, n.role); blockers[n.name] != "" {
 			n.stop(errors.New(blockers[n.name]))
 		}
 	}
@@ -81,10 +88,11 @@ func (r *Run) compare(ctx context.Context) error {
 	}
 	seen := map[string]bool{}
 	for _, n := range r.active() {
-		if seen[n.facts.Platform()] {
+		kind := fmt.Sprint(n.facts.Platform(), n.role.IsCompute, len(n.facts.Adapters) > 0)
+		if seen[kind] {
 			continue
 		}
-		seen[n.facts.Platform()] = true
+		seen[kind] = true
 		unverified, err := store.LockInputs(ctx, n.target, r.Emit)
 		if err != nil {
 			return cmp.Or(ctx.Err(), err)

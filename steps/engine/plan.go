@@ -44,16 +44,30 @@ func (r *Run) supply(ctx context.Context, solvers solvers) bool {
 	r.supplies = nil
 	for _, n := range r.active() {
 		n.transaction = steps.Transaction{}
-		if i := slices.IndexFunc(n.gaps, func(gap steps.Gap) bool { return gap.Blocker != "" }); i >= 0 {
-			n.stop(errors.New(n.gaps[i].Blocker))
+		all := n.todo()
+		for _, gap := range n.gaps {
+			all = append(all, gap.Step) // with what the node itself objected to
+		}
+		if i := slices.IndexFunc(all, func(step steps.Step) bool { return step.Blocker != "" }); i >= 0 {
+			n.stop(errors.New(all[i].Blocker))
 		}
 	}
+	each(r.wanting(func(step steps.Step) bool { return step.Disrupts }), func(n *node) error { return r.requireIdle(ctx, n, event.Skipped) })
 	r.supplyMade(ctx)
 	return r.supplyPackages(ctx, solvers)
 }
 
+// wanting returns the nodes that have such a step to do.
+func (r *Run) wanting(such func(steps.Step) bool) []*node {
+	return where(r.active(), func(n *node) bool { return len(n.gaps) > 0 && slices.ContainsFunc(n.todo(), such) })
+}
+
+func (r *Run) rebooting() []string {
+	return names(r.wanting(func(step steps.Step) bool { _, reboots := step.Want.(steps.Reboot); return reboots }))
+}
+
 func (r *Run) describe() event.Plan {
-	plan := event.Plan{Stack: []string{}, Blockers: []event.Blocker{}, Changes: []event.Change{}, Artifacts: []event.Artifact{}, Unverified: append([]event.Unverified{}, r.unverified...)}
+	plan := event.Plan{Stack: []string{}, Blockers: []event.Blocker{}, Changes: []event.Change{}, Artifacts: []event.Artifact{}, Unverified: append([]event.Unverified{}, r.unverified...), Reboots: r.rebooting()}
 	if r.cluster.Lock != nil {
 		plan.Stack = r.cluster.Stack.Labels()
 	}
@@ -112,6 +126,9 @@ func (r *Run) Script() string {
 	for _, n := range r.active() {
 		var script strings.Builder
 		for _, batch := range n.batches() {
+			if reboot, ok := batch.Reboot(); ok {
+				script.WriteString(reboot.Apply() + reboot.Go() + "# Then, after the reboot:\n")
+			}
 			script.WriteString(batch.Script(func(user string) string { return "(the private key of " + user + ")" }))
 			if sshd, ok := batch.SSHD(); ok {
 				script.WriteString("# Then, over a new login:\n" + sshd.Keep())

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hpcsetup/hpcsetup/profiles/facts"
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps/event"
@@ -55,23 +56,50 @@ func (r *Run) Probe(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (r *Run) connect(ctx context.Context, n *node) error {
+// connect waits for a node that an earlier run left rebooting, or changing.
+func (r *Run) connect(ctx context.Context, n *node) (err error) {
+	if away, found := r.absent(n); found {
+		r.phase("%s was told to reboot at %s; waiting for it", n.name, away.Since.Format(time.TimeOnly))
+		err = r.awaitReturn(ctx, n, away)
+	} else {
+		err = r.login(ctx, n)
+	}
+	if err == nil && n.facts.Job != "" && n.selected {
+		r.phase("%s is still running the job of %s; following it", n.name, n.facts.Job)
+		if err = n.conn.AwaitJob(ctx, applyJob, func(line string) { r.Emit(event.Log{Node: n.name, Line: line}) }); err == nil {
+			err = n.learn(ctx, n.conn)
+		}
+	}
+	if err != nil && n.conn != nil {
+		n.conn.Close()
+		n.conn = nil
+	}
+	return err
+}
+
+func (r *Run) login(ctx context.Context, n *node) error {
 	conn, err := r.pool.Dial(ctx, n.name)
 	if err != nil {
 		return err
 	}
-	probeCtx, cancel := context.WithTimeoutCause(ctx, answerTimeout, errNoAnswer)
-	defer cancel()
-	if n.facts, err = probe.Run(probeCtx, conn); err == nil && n.facts.Job != "" && n.selected {
-		r.phase("%s is still running the job of %s; following it", n.name, n.facts.Job)
-		if err = conn.AwaitJob(ctx, applyJob, func(line string) { r.Emit(event.Log{Node: n.name, Line: line}) }); err == nil {
-			n.facts, err = probe.Run(ctx, conn)
-		}
-	}
-	if err != nil {
+	if err := n.learn(ctx, conn); err != nil {
 		conn.Close()
 		return err
 	}
 	n.conn = conn
+	return nil
+}
+
+func (n *node) learn(ctx context.Context, conn *remote.Conn) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, errNoAnswer)
+	defer cancel()
+	learned, err := probe.Run(ctx, conn)
+	if err != nil {
+		return err
+	}
+	if n.facts = learned; !n.role.IsCompute {
+		// A head's display card is for its screen, and must not decide the cluster's CUDA.
+		n.facts.GPUs = slices.DeleteFunc(n.facts.GPUs, func(gpu facts.Device) bool { return gpu.Display })
+	}
 	return nil
 }

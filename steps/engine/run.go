@@ -27,6 +27,8 @@ type Operator interface {
 	Trust(ctx context.Context, keys []*remote.UnknownHostKey) bool
 	// Accept is one decision on all the downloads that have no published digest.
 	Accept(ctx context.Context, files []event.Unverified) bool
+	// MayReboot is one decision on all the nodes that need it.
+	MayReboot(ctx context.Context, nodes []string) bool
 }
 
 // Options adjust a run.
@@ -37,7 +39,9 @@ type Options struct {
 	Deep bool
 	// TrustDownloads accepts those that have no published digest.
 	TrustDownloads bool
-	Emit           event.Sink
+	// Reboot allows reboots, and Force disturbing nodes that are in use.
+	Reboot, Force bool
+	Emit          event.Sink
 	// Operator is nil where nobody can answer.
 	Operator Operator
 }
@@ -62,6 +66,7 @@ type Run struct {
 
 type node struct {
 	name     string
+	role     steps.Role
 	selected bool
 	conn     *remote.Conn
 	facts    facts.Node
@@ -103,10 +108,10 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 	if err != nil {
 		return nil, &profiles.Error{Message: "--nodes: " + err.Error()}
 	}
-	strangers := set(wanted)
+	strangers, isCompute := set(wanted), set(profile.Compute())
 	for i, name := range profile.Hosts() {
 		if selected := options.Nodes == "" || strangers[name]; selected || i == 0 {
-			r.nodes = append(r.nodes, &node{name: name, selected: selected})
+			r.nodes = append(r.nodes, &node{name: name, selected: selected, role: steps.Role{Name: name, IsHead: i == 0, IsCompute: isCompute[name]}})
 		}
 		delete(strangers, name)
 	}
@@ -168,14 +173,33 @@ func (n *node) usable() bool {
 
 // stop takes a node out of the run, if err is not nil.
 func (n *node) stop(err error) {
-	switch {
+	switch hold, isHeld := errors.AsType[held](err); {
 	case err == nil:
+	case isHeld:
+		n.result.Status, n.result.Reason = hold.status, hold.reason
 	case errors.Is(err, context.Canceled):
 		n.result.Status, n.result.Reason = event.Skipped, "interrupted; a job that had begun runs to its end, and the next apply carries on from there"
 	case errors.Is(err, remote.ErrLost):
 		n.result.Status, n.result.Reason = event.Unreachable, "the connection was lost; when it is back, the next apply carries on from there"
 	default:
 		n.result.Status, n.result.Reason = event.Failed, err.Error()
+	}
+}
+
+// caveat is why a node that has all its steps still is not ok.
+func (n *node) caveat() string {
+	if i := slices.IndexFunc(n.wanted, func(step steps.Step) bool { return step.Caveat != "" }); i >= 0 {
+		return n.wanted[i].Caveat
+	}
+	return ""
+}
+
+// qualify takes ok from the nodes that have a caveat.
+func (r *Run) qualify() {
+	for _, n := range r.active() {
+		if n.result.Status == event.OK && n.caveat() != "" {
+			n.stop(held{event.Untested, n.caveat()})
+		}
 	}
 }
 

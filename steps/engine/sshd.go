@@ -17,24 +17,19 @@ var errLockOut = errors.New("sshd: the settings would lock you out")
 
 // sshdGate lets one node try an sshd change before the rest, and jump hosts only after the nodes behind them.
 type sshdGate struct {
-	nodes []*node
+	routes routes
 	// canary is held by the node that goes first. decided is closed when one has shown whether the settings are safe.
 	canary, decided, trials chan struct{}
 	// lockedOut names the canary, if they are not.
 	lockedOut string
 }
 
-func newSSHDGate(nodes []*node) *sshdGate {
-	return &sshdGate{nodes: nodes, canary: make(chan struct{}, 1), decided: make(chan struct{}), trials: make(chan struct{}, sshdTrials)}
-}
-
-// behind returns the nodes that are reached through n.
-func (g *sshdGate) behind(n *node) []*node {
-	return where(g.nodes, func(other *node) bool { return n.conn.Carries(other.conn) })
+func newSSHDGate(routes routes) *sshdGate {
+	return &sshdGate{routes: routes, canary: make(chan struct{}, 1), decided: make(chan struct{}), trials: make(chan struct{}, sshdTrials)}
 }
 
 func (g *sshdGate) pass(ctx context.Context, n *node, try func() error) error {
-	for _, other := range g.behind(n) {
+	for _, other := range g.routes[n] {
 		<-other.progress.ended
 	}
 	select {
@@ -68,7 +63,7 @@ func (r *Run) trySSHD(ctx context.Context, n *node, batch steps.Batch, sshd step
 	}
 	proofCtx, cancel := context.WithTimeoutCause(ctx, sshd.Grace/2, errors.New("no answer in time"))
 	defer cancel()
-	err := r.prove(proofCtx, n, sshd, gate.behind(n))
+	err := r.prove(proofCtx, n, sshd, gate.routes[n])
 	switch {
 	case err == nil:
 		r.finishStep(n, batch.Steps[0].Name)

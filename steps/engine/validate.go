@@ -12,8 +12,7 @@ func (r *Run) Validate(ctx context.Context) error {
 	if len(r.active()) == 0 {
 		return ctx.Err()
 	}
-	isCompute := set(r.profile.Compute())
-	expected := where(r.nodes, func(n *node) bool { return n.selected && isCompute[n.name] })
+	expected := where(r.nodes, func(n *node) bool { return n.selected && n.role.IsCompute })
 	timed := where(expected, (*node).usable)
 	if head := r.nodes[0]; len(timed) == 1 && timed[0] != head && head.usable() {
 		timed = append(timed, head)
@@ -52,6 +51,8 @@ func (r *Run) Validate(ctx context.Context) error {
 		result.Changed = n.result.Changed
 		n.result = result
 	}
+	r.resume(ctx)
+	r.qualify()
 	verdict.Of, verdict.Accepted = len(expected), len(where(expected, func(n *node) bool { return n.result.Status == event.OK }))
 	r.verdict = &verdict
 	return nil

@@ -23,6 +23,8 @@ type Plan struct {
 	Artifacts []Artifact `json:"artifacts"`
 	// Unverified downloads need the operator's consent.
 	Unverified []Unverified `json:"unverified"`
+	// Reboots names the nodes that need one, which also needs consent.
+	Reboots []string `json:"reboots"`
 }
 
 // Unverified is a download with no published digest, and the one that it has now.

@@ -10,6 +10,7 @@ const (
 	Slow        Status = "slow"
 	Failed      Status = "failed"
 	Unreachable Status = "unreachable"
+	Pending     Status = "pending"
 	Skipped     Status = "skipped"
 	Untested    Status = "untested"
 )

@@ -38,7 +38,7 @@ func exportOf(t *testing.T, r resolve.Resolver) Export {
 	stack, err := r.Resolve()
 	require.NoError(t, err)
 	cluster := steps.Cluster{Catalog: known(), Profile: r.Profile, Stack: stack, Lock: r.Lock, Locate: store.Locator(known(), "")}
-	return Export{Target: cluster.On(r.Nodes[0], true), Image: "base"}
+	return Export{Target: cluster.On(r.Nodes[0], steps.Role{IsHead: true}), Image: "base"}
 }
 
 var (

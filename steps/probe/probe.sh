@@ -11,7 +11,9 @@ value() {
 probe() {
 	echo "connection $1"
 	probe_system
-	probe_hardware
+	probe_devices
+	probe_kernel
+	probe_links
 	probe_sshd "$2"
 	echo "job $(job_holder apply)"
 	account=$3
@@ -33,43 +35,22 @@ probe_system() {
 	value /proc/sys/kernel/hostname
 	echo "hostname $value $(timeout 3 hostname -f 2>/dev/null || true)"
 	[ ! -e /var/lib/hpcsetup/ledger/held ] || echo holds
+	[ ! -e /var/lib/hpcsetup/drained ] || echo drained
 	PATH=$PATH:/usr/local/cuda/bin:/usr/share/lmod/lmod/libexec
-	for tool in nvcc ofed_info ucx_info mpiexec osu_bw lmod srun; do
+	for tool in nvcc ofed_info ucx_info mpiexec osu_bw lmod srun slurmd; do
 		if command -v $tool >/dev/null; then
 			echo "tool $tool $(command -v $tool)"
 			case $tool in
 			mpiexec) echo "mpi $(timeout 10 mpiexec --version 2>&1 | head -n 2 | tr '\n' ' ')" ;;
 			nvcc) timeout 10 nvcc --version 2>&1 | sed -n 's/.*release \([0-9.]*\).*/nvcc \1/p' ;;
+			ofed_info) ofed_info -s 2>&1 | sed -n 's/^[A-Za-z_-]*\([0-9][0-9.-]*\).*/ofed \1/p' ;;
 			srun) timeout 10 srun --mpi=list 2>&1 | grep -owE 'none|pmi2|pmix' | sort -u | sed 's/^/pmi /' ;;
 			esac
 		fi
 	done
 }
 
-probe_hardware() {
-	for device in /sys/bus/pci/devices/*; do
-		value "$device/vendor"
-		case $value in 0x10de | 0x15b3)
-			vendor=$value
-			value "$device/class"
-			class=$value
-			value "$device/device"
-			echo "pci $vendor $class $value ${device##*/}"
-			;;
-		esac
-	done
-	value /sys/module/nvidia/version
-	echo "driver $value"
-	for port in /sys/class/infiniband/*/ports/*; do
-		[ -e "$port" ] || continue
-		device=${port%/ports/*}
-		value "$port/state"
-		state=${value#*: }
-		value "$port/rate"
-		# Soft-RoCE has no hardware behind it, and reports a rate that means nothing.
-		[ -e "$device/device" ] && [ ! -e "$device/parent" ] || value=0
-		echo "port ${device##*/} ${port##*/} $state $value"
-	done
+probe_links() {
 	ip -o address show scope global up | while read -r _ name _ address _; do
 		value "/sys/class/net/$name/speed"
 		[ -e "/sys/class/net/$name/device" ] || [ -e "/sys/class/net/$name/bonding" ] || value=

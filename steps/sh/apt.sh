@@ -45,6 +45,10 @@ add_source() {
 	printf 'Package: *\nPin: origin "%s"\nPin-Priority: %s\n' "${host%:*}" $((500 + 100 * $4)) >"$apt_dir/preferences/$1.pref"
 }
 
+prefer_version() {
+	printf 'Package: %s\nPin: version %s\nPin-Priority: 900\n\n' "$1" "$2" >>$apt_dir/preferences/00-hpcsetup.pref
+}
+
 has_source() {
 	own_apt indextargets --format '$(REPO_URI)' | grep -qF "${2##*@}"
 }
@@ -92,7 +96,7 @@ solve_packages() {
 	cat >"$database"
 	set -- -o Dir::State::status="$database" -o Debug::NoLocking=1 install --yes --no-install-recommends --allow-downgrades "$@"
 	answer=$(own_apt --print-uris "$@" 2>&1) || {
-		echo "$answer" | grep -E '^(E:|  *[^ ]+ : )' >&2
+		echo "$answer" | grep -E '^(E:|  *[^ ]+ : )' | grep -v "^E: Couldn't find any package by" >&2
 		exit 1
 	}
 	echo "$answer" | grep -q ' 0 to remove' || own_apt --simulate "$@" | awk '/^Remv / { print "remove", $2 }'

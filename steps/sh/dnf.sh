@@ -69,6 +69,11 @@ enable_source() {
 	echo "--enablerepo=$1" >>$dnf_dir/sources/options
 }
 
+# dnf finds the dependencies that fit by itself.
+prefer_version() {
+	true
+}
+
 has_source() {
 	[ -n "$(find $dnf_dir/root/var/cache -path "*/$1*/repomd.xml")" ]
 }
@@ -175,7 +180,7 @@ download_files() {
 }
 
 pack_packages() {
-	tar -chf - --transform='s/^\(\..*[^/]\)$/\1.rpm/' -C "$1" . >&3
+	tar -chf - --transform='s|^\./.\+|&.rpm|' -C "$1" . >&3
 }
 
 # transact REMOVALS PACKAGE... installs all of $repository. The signatures were checked where it was made, and its digest here.

@@ -94,6 +94,23 @@ free_own_name() {
 "
 }
 
+# fail_with_log LOG WHAT shows the end of a build's log, and gives its first error as the reason.
+fail_with_log() {
+	tail -n 30 "$1" || fail "$2"
+	echo "::cause $2: $({ grep -m 1 -iE 'error[: ]|not found|No such file' "$1" || tail -n 1 "$1"; } | cut -c-300); see $1"
+	exit 1
+}
+
+check_service() {
+	systemctl --quiet is-enabled "$1" 2>/dev/null && systemctl --quiet is-active "$1" || fail "$1 is not running, now and at boot"
+}
+
+put_service() {
+	systemctl --quiet is-enabled "$1" 2>/dev/null || remember service "$1"
+	systemctl enable "$1"
+	systemctl restart "$1" || fail "$1 does not start: $(journalctl -qu "$1" -n 3 -o cat | tr '\n' ' ')"
+}
+
 # check_noted KIND NAME is for what leaves nothing else to look at.
 check_noted() {
 	remembered "$1" "$2" || fail "it has not been run here"

@@ -31,8 +31,13 @@ install_packages() {
 	shift 2
 	for spec; do remember package "${spec%%=*}"; done
 	[ -e "$ledger/packages-before" ] || package_state >"$ledger/packages-before"
+	: >$repository/begun
 	transact "$removals" "$@"
-	[ -e $repository/ok ] || exit 1
+	if [ ! -e $repository/ok ]; then
+		log=$(find /var/lib/dkms/*/*/build/make.log -newer $repository/begun 2>/dev/null | head -n 1)
+		[ -z "$log" ] || fail_with_log "$log" "a kernel module did not build"
+		exit 1
+	fi
 	rm -rf $repository
 }
 

@@ -27,8 +27,9 @@ func (j Job) Run(ctx context.Context, host Host, emit event.Sink) error {
 			return
 		}
 		line, failed := strings.CutPrefix(line, steps.MarkFail)
-		if last = line; failed {
-			reason = cmp.Or(reason, line)
+		line, explains := strings.CutPrefix(line, steps.MarkCause)
+		if last = line; explains || failed && reason == "" {
+			reason = line
 		}
 		emit(event.Log{Node: host.Name, Line: line})
 	})

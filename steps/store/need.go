@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -17,13 +19,15 @@ type Need struct {
 	// Kind is the same for nodes that get the same files.
 	Kind string
 
-	requests, fileNames, replaces []string
-	files                         []profiles.Download
+	requests, fileNames, replaces, lockstep []string
+	hints                                   map[string]string
+	files                                   []profiles.Download
 }
 
 // Need returns which of the wanted packages a node lacks, and the state that they would be added to.
 func (s Store) Need(ctx context.Context, host Host, wants []steps.Packages) (need Need, err error) {
 	var all []string
+	need.hints = map[string]string{}
 	for _, want := range wants {
 		all = append(all, want.Names...)
 	}
@@ -38,7 +42,8 @@ func (s Store) Need(ctx context.Context, host Host, wants []steps.Packages) (nee
 			}
 		}
 		need.files, need.fileNames = append(need.files, want.Files...), append(need.fileNames, want.FileNames...)
-		need.replaces = append(need.replaces, want.Replaces...)
+		need.replaces, need.lockstep = append(need.replaces, want.Replaces...), append(need.lockstep, want.Lockstep...)
+		maps.Copy(need.hints, want.Hints)
 	}
 	need.requests = steps.Requests(need.requests)
 	for _, file := range need.files {
@@ -59,6 +64,15 @@ func (n Need) versions() map[string]string {
 		versions[name] = version
 	}
 	return versions
+}
+
+func (n Need) explain(err error) error {
+	for name, hint := range n.hints {
+		if strings.Contains(err.Error(), name) {
+			return errors.New(hint)
+		}
+	}
+	return err
 }
 
 // Solution is the transaction that meets a need.
@@ -82,6 +96,26 @@ func (s Solution) unlike(versions map[string]string) (specs []string) {
 		}
 	}
 	return specs
+}
+
+// outOfStep returns what to ask for, to bring the packages that must have one version to the lowest that any of them has.
+func (s Solution) outOfStep(patterns []string, pinned map[string]string) []string {
+	versions := maps.Clone(pinned)
+	for _, p := range s.Packages {
+		versions[p.Name] = p.Version
+	}
+	var releases []string
+	for name, version := range versions {
+		if release, _, _ := strings.Cut(version, "-"); steps.MatchesAny(patterns, name) {
+			releases = append(releases, release)
+		} else {
+			delete(versions, name)
+		}
+	}
+	for name := range versions {
+		versions[name] = slices.MinFunc(releases, catalog.Compare) + "-*"
+	}
+	return s.unlike(versions)
 }
 
 func (s *Solver) parse(answer string, need Need) (solution Solution, err error) {

@@ -15,6 +15,8 @@ import (
 	"github.com/hpcsetup/hpcsetup/steps"
 )
 
+const firmwareUpdater = "mlnx-fw-updater"
+
 // Solver works out on a builder which files other nodes need. It writes only to hpcsetup's cache there.
 type Solver struct {
 	Store
@@ -47,20 +49,26 @@ func (s *Solver) Solve(ctx context.Context, node Host, need Need) (Solution, err
 	if known = known && len(solution.unlike(need.versions())) == 0; !known {
 		solution = Solution{}
 	}
-	// A dependency is held to the lock only by being asked for, so that may take a second try.
-	for requests := need.requests; !known || len(solution.unlike(s.Target.Pinned())) > 0; known = true {
-		again := solution.unlike(s.Target.Pinned())
-		if slices.ContainsFunc(again, func(spec string) bool { return slices.Contains(requests, spec) }) {
-			return solution, fmt.Errorf("%s, which the lock names, cannot be had; restore it to the repository, or delete it from the lock", again[0])
+	// A dependency is held to a version only by being asked for, so that may take a second try.
+	for requests := need.requests; ; known = true {
+		again := slices.Concat(solution.unlike(s.Target.Pinned()), solution.outOfStep(need.lockstep, s.Target.Pinned()))
+		if known && len(again) == 0 {
+			break
 		}
-		requests = slices.Concat(requests, again)
+		if slices.ContainsFunc(again, func(spec string) bool { return slices.Contains(requests, spec) }) {
+			return solution, fmt.Errorf("%s cannot be had; restore it to the repository, or delete it from the lock", again[0])
+		}
+		requests = steps.Requests(slices.Concat(requests, again))
 		answer, err := s.ask(ctx, node, saved, requests, need.files)
 		if err == nil {
 			solution, err = s.parse(answer, need)
 		}
 		if err != nil {
-			return solution, err
+			return solution, need.explain(err)
 		}
+	}
+	if slices.ContainsFunc(solution.Packages, func(p Package) bool { return p.Name == firmwareUpdater }) {
+		return solution, errors.New("they would bring " + firmwareUpdater + ", which flashes adapters as it installs; hpcsetup never does that, so choose other packages")
 	}
 	for _, name := range solution.Removes {
 		if !steps.MatchesAny(need.replaces, name) {
@@ -141,7 +149,7 @@ func (s *Solver) open(ctx context.Context) error {
 	if s.opened {
 		return nil
 	}
-	script := "reset_sources\n"
+	script := "reset_sources\n" + s.Target.Preferences()
 	for _, source := range s.Target.Sources() {
 		keys, err := Keys(ctx, source)
 		if err != nil {

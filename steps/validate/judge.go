@@ -75,7 +75,7 @@ func (j *judge) bar() float64 {
 }
 
 func (j *judge) cpuBound() bool {
-	return !j.rdma && (j.ceiling > tcpStreamMBps || j.ceiling == 0 && j.peers > virtualLinkMBps)
+	return !j.rdma && j.ceiling > tcpStreamMBps || j.ceiling == 0 && (j.rdma || j.peers > virtualLinkMBps)
 }
 
 func (j *judge) good(t timing) bool { return t.err == nil && t.mbps >= j.bar() }

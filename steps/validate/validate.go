@@ -93,7 +93,7 @@ func (t Test) railOf(node Node, rdma bool) rail {
 		r.link = node.Facts.Links[i]
 	}
 	own := r.link.Rate
-	active := slices.DeleteFunc(slices.Clone(node.Facts.Ports), func(p facts.Port) bool { return !p.Active })
+	active := slices.DeleteFunc(slices.Clone(node.Facts.Ports), func(p facts.Port) bool { return !p.Active() })
 	if rdma && len(active) > 0 {
 		fastest := slices.MaxFunc(active, func(a, b facts.Port) int { return cmp.Compare(a.Rate, b.Rate) })
 		r.port, own = &fastest, fastest.Rate

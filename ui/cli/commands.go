@@ -63,8 +63,10 @@ func newApply() *cobra.Command {
 			return runWizard(cmd.Context(), wizard.Options{Profile: profile, Replay: true, Yes: yes, NoValidate: noValidate, Engine: v.Options}, false)
 		},
 	})
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask to confirm the plan (this never accepts a host key or a download)")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask to confirm the plan (this never accepts a host key, a download or a reboot)")
 	cmd.Flags().BoolVar(&v.TrustDownloads, "trust-downloads", false, "accept downloads with no published digest, and lock them")
+	cmd.Flags().BoolVar(&v.Reboot, "reboot", false, "reboot the nodes that need it, which otherwise end as pending")
+	cmd.Flags().BoolVar(&v.Force, "force", false, "change drivers and reboot even where users are at work")
 	cmd.Flags().BoolVar(&noValidate, "no-validate", false, "do not run osu_bw")
 	return cmd
 }

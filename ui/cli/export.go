@@ -45,7 +45,7 @@ func (i *imagined) target(known *catalog.Catalog, profile *profiles.Profile) (st
 		return steps.Target{}, err
 	}
 	cluster := steps.Cluster{Catalog: known, Profile: profile, Stack: stack, Lock: resolver.Lock, Locate: store.Locator(known, "")}
-	return cluster.On(resolver.Nodes[0], true), nil
+	return cluster.On(resolver.Nodes[0], steps.Role{IsHead: true}), nil
 }
 
 var imageName = regexp.MustCompile(`^[\w./][\w./:@+-]*$`)

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,12 +29,14 @@ type labFlags struct {
 	nodes        int
 	os, linkRate string
 	shares       []string
+	vm           bool
 }
 
 func (f *labFlags) add(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().IntVar(&f.nodes, "nodes", 4, "how many compute nodes")
 	cmd.Flags().StringVar(&f.os, "os", "debian@13", "the nodes' system")
-	cmd.Flags().StringVar(&f.linkRate, "link-rate", "100mbit", "what each host can send; 0 for no limit")
+	cmd.Flags().StringVar(&f.linkRate, "link-rate", "", "what each host can send; 0 for no limit (default 100mbit; with --vm, 0)")
+	cmd.Flags().BoolVar(&f.vm, "vm", false, "run the nodes as virtual machines, with RDMA devices, kernel modules and reboots")
 	cmd.Flags().StringSliceVar(&f.shares, "share", nil, "a `DIRECTORY` that all hosts have in common")
 	return cmd
 }
@@ -128,8 +132,13 @@ func (f *labFlags) up(ctx context.Context, l *lab.Lab) (*profiles.Profile, error
 		return nil, err
 	}
 	system, _ := known.System(f.os)
+	if !f.vm {
+		f.linkRate = cmp.Or(f.linkRate, "100mbit")
+	}
 	rate, err := profiles.ParseRate(f.linkRate)
 	switch {
+	case f.vm && (runtime.GOARCH != "amd64" || len(f.shares) > 0):
+		return nil, usageError{errors.New("--vm needs an x86_64 machine, and does not go with --share")}
 	case err != nil:
 		return nil, usageError{fmt.Errorf("--link-rate: %w", err)}
 	case !catalog.Covers("debian", system.ID):
@@ -154,7 +163,7 @@ func (f *labFlags) up(ctx context.Context, l *lab.Lab) (*profiles.Profile, error
 	if rate > 0 {
 		profile.Fabric.Rate = f.linkRate
 	}
-	if err := l.Up(ctx, lab.Spec{Nodes: f.nodes, Suite: system.Codename, LinkRate: float64(rate), Shares: f.shares}); err != nil {
+	if err := l.Up(ctx, lab.Spec{Nodes: f.nodes, Suite: system.Codename, LinkRate: float64(rate), Shares: f.shares, VM: f.vm}); err != nil {
 		return nil, err
 	}
 	if err := saveBeside(profile, filepath.Join(l.Dir, "profile.yaml")); err != nil {

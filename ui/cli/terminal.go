@@ -38,6 +38,10 @@ func (t terminal) Accept(ctx context.Context, files []event.Unverified) bool {
 	return t.confirm(ctx, text.Unverified(files, 0), "Accept these downloads?")
 }
 
+func (t terminal) MayReboot(ctx context.Context, nodes []string) bool {
+	return t.confirm(ctx, text.Reboots(nodes, 0), "Reboot them?")
+}
+
 func (t terminal) confirm(ctx context.Context, lines []string, question string) (agreed bool) {
 	plain.Print(os.Stderr, lines...)
 	return t.ask(ctx, huh.NewConfirm().Title(question).Value(&agreed)) == nil && agreed

@@ -51,10 +51,19 @@ func Plan(plan event.Plan, width int) []string {
 		}
 		lines = append(lines, Hang("  "+Accent.Render("↓")+" ", fmt.Sprintf("%s for %s: %s", artifact.Title, hostlist.Fold(artifact.Nodes), detail), width)...)
 	}
+	if len(plan.Reboots) > 0 {
+		lines = append(append(lines, ""), Reboots(plan.Reboots, width)...)
+	}
 	if len(plan.Unverified) > 0 {
 		lines = append(append(lines, ""), Unverified(plan.Unverified, width)...)
 	}
 	return lines
+}
+
+// Reboots lists nodes for one decision.
+func Reboots(nodes []string, width int) []string {
+	return append(Hang("", Warn.Bold(true).Render("Reboots")+" (these need your consent; one node goes first, and the head and jump hosts last)", width),
+		Hang("  "+Warn.Render("↻")+" ", hostlist.Fold(nodes), width)...)
 }
 
 // Unverified lists downloads for one decision.

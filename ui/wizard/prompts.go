@@ -38,6 +38,10 @@ func (o operator) Accept(ctx context.Context, files []event.Unverified) bool {
 	return o.confirm(ctx, "accept these downloads", "change nothing", func(width int) []string { return text.Unverified(files, width) })
 }
 
+func (o operator) MayReboot(ctx context.Context, nodes []string) bool {
+	return o.confirm(ctx, "reboot them", "install, and leave them pending", func(width int) []string { return text.Reboots(nodes, width) })
+}
+
 func (o operator) confirm(ctx context.Context, yes, no string, lines func(width int) []string) bool {
 	return o.ask(ctx, func(decided func(bool)) screen {
 		// Not Enter, which is pressed without reading.

@@ -23,6 +23,8 @@ systems:
     c++: [gcc, g++]
     compilers: [gcc, g++, gfortran, make]
     kernel: ["linux-image-*", "linux-headers-*", "linux-modules-*", "linux-generic*"]
+    dkms: [dkms, gcc, make]
+    headers: ["linux-headers-{kernel}"]
     fetching: [ca-certificates, curl, git, gnupg]
 # Debian's long-term support team keeps it until this day.
 - {id: debian@12, like: debian@13, title: Debian 12, codename: bookworm, ends: "2028-06-30", gcc: "12", glibc: "2.36", python: "3.11", settings: {cuda_key: 3bf863cc.pub}}
@@ -64,6 +66,8 @@ systems:
     compilers: [gcc, gcc-c++, gcc-gfortran, make]
     pins: [python3-dnf-plugin-versionlock]
     kernel: [kernel, kernel-core, "kernel-modules*", "kernel-devel*", kernel-headers]
+    dkms: [dkms, gcc, gcc-c++, make, elfutils-libelf-devel]
+    headers: ["{kernel_flavour}-devel={kernel_version}"]
     fetching: [ca-certificates, git, gnupg2, findutils, diffutils]
 - {id: rocky@10, like: rocky@9, is: [rpm, el@10], title: Rocky Linux 10, ends: "2035-05-31", newest: "10.2", gcc: "14", glibc: "2.39", python: "3.12"}
 - id: rocky@8

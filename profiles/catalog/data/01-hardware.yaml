@@ -1,5 +1,6 @@
 # The ranges are read off the PCI ID Repository's list. The first that holds an id counts.
 gpus:
+- {first: "0000", last: "0f9f", title: Fermi or older, level: "2.0"}
 - {first: "1001", last: "103f", title: Kepler, level: "3.5"}
 - {first: "1280", last: "133f", title: Kepler, level: "3.5"}
 - {first: "0fc0", last: "0fff", title: Kepler, level: "3.0"}

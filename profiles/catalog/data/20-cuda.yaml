@@ -50,9 +50,9 @@ entries:
   - {version: "11.2", requires: *111, os: *os110}
   - {version: "11.1", requires: *111, os: *os110}
   - {version: "11.0", requires: {gcc: "<=9", gpu: ">=3.5 <=8.0", driver: ">=450"}, os: *os110}
-  - {version: "10.2", requires: {gcc: "<=8", gpu: "<=7.5", driver: ">=440"}, os: [el@7, el@8, ubuntu@18.04], arch: [x86_64]}
-  - {version: "10.1", requires: {gcc: "<=8", gpu: "<=7.5", driver: ">=418"}, os: [el@7, el@8, ubuntu@18.04], arch: [x86_64]}
-  - {version: "10.0", requires: {gcc: "<=7", gpu: "<=7.5", driver: ">=410"}, os: [el@7, ubuntu@18.04], arch: [x86_64]}
+  - {version: "10.2", requires: {gcc: "<=8", gpu: ">=3.0 <=7.5", driver: ">=440"}, os: [el@7, el@8, ubuntu@18.04], arch: [x86_64]}
+  - {version: "10.1", requires: {gcc: "<=8", gpu: ">=3.0 <=7.5", driver: ">=418"}, os: [el@7, el@8, ubuntu@18.04], arch: [x86_64]}
+  - {version: "10.0", requires: {gcc: "<=7", gpu: ">=3.0 <=7.5", driver: ">=410"}, os: [el@7, ubuntu@18.04], arch: [x86_64]}
 
 - name: cuda
   title: CUDA
@@ -95,8 +95,8 @@ entries:
   versions:
   - {version: "11.8", requires: {gpu: ">=3.5 <=9.0", driver: ">=450"}}
   - {version: "11.2", requires: {gpu: ">=3.5 <=8.6", driver: ">=450"}, arch: [x86_64]}
-  - {version: "10.2", requires: {gpu: "<=7.5", driver: ">=440"}, arch: [x86_64]}
-  - {version: "10.0", requires: {gpu: "<=7.5", driver: ">=410"}, arch: [x86_64]}
+  - {version: "10.2", requires: {gpu: ">=3.0 <=7.5", driver: ">=440"}, arch: [x86_64]}
+  - {version: "10.0", requires: {gpu: ">=3.0 <=7.5", driver: ">=410"}, arch: [x86_64]}
 
 - name: cuda
   title: CUDA

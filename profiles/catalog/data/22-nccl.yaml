@@ -12,8 +12,8 @@ entries:
   holds: ["libnccl*"]
   prefix: /usr
   when:
-  - {if: deb, packages: ["libnccl2={version}*+cuda{cuda.version}", "libnccl-dev={version}*+cuda{cuda.version}"]}
-  - {if: rpm, packages: ["libnccl={version}*+cuda{cuda.version}", "libnccl-devel={version}*+cuda{cuda.version}"]}
+  - {if: deb, packages: ["libnccl2={version}*-*+cuda{cuda.version}", "libnccl-dev={version}*-*+cuda{cuda.version}"]}
+  - {if: rpm, packages: ["libnccl={version}*-*+cuda{cuda.version}", "libnccl-devel={version}*-*+cuda{cuda.version}"]}
 
 - name: nccl
   title: NCCL

@@ -112,6 +112,7 @@ entries:
   paths: *bin
   verify: *runs
   when:
+  - {if: version<5, env: {OMPI_MCA_orte_launch_agent: "{prefix}/bin/orted"}}
   # conda-forge builds both in, and switches them off.
   - {if: cuda, env: {OMPI_MCA_opal_cuda_support: "true"}}
   - {if: ucx, env: {OMPI_MCA_pml: "ucx,ob1", OMPI_MCA_osc: "^pt2pt"}}

@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hpcsetup/hpcsetup/remote"
+	"github.com/hpcsetup/hpcsetup/steps"
+	"github.com/hpcsetup/hpcsetup/steps/event"
+)
+
+// held is why a node that has done nothing wrong goes no further.
+type held struct {
+	status event.Status
+	reason string
+}
+
+func (h held) Error() string { return h.reason }
+
+// requireIdle holds a node back while users are at work on it.
+func (r *Run) requireIdle(ctx context.Context, n *node, status event.Status) error {
+	if r.Force {
+		return nil
+	}
+	var who string
+	err := n.conn.Run(ctx, remote.Command{Script: steps.Busy(), Line: func(line string) { who = line }})
+	if err == nil && who != "" {
+		return held{status, who + "; apply again when it is idle, or with --force"}
+	}
+	return err
+}
+
+// rebootGate lets one node reboot before the rest, and those in batches until too many have failed.
+type rebootGate struct {
+	batch, budget int
+
+	mu              sync.Mutex
+	changed         *sync.Cond
+	proven          bool
+	running, failed int
+}
+
+func newRebootGate(batch, budget int) *rebootGate {
+	g := &rebootGate{batch: batch, budget: budget}
+	g.changed = sync.NewCond(&g.mu)
+	return g
+}
+
+func (g *rebootGate) pass(try func() error) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	closed := func() bool { return g.failed > g.budget || g.failed > 0 && !g.proven }
+	for !closed() && (g.running >= g.batch || g.running > 0 && !g.proven) {
+		g.changed.Wait()
+	}
+	if closed() {
+		return held{event.Pending, "it was not rebooted, since another node failed in or after its reboot; see to that one, and apply again"}
+	}
+	g.running++
+	g.mu.Unlock()
+	err := try()
+	g.mu.Lock()
+	if _, isHeld := errors.AsType[held](err); err != nil && !isHeld {
+		g.failed++
+	}
+	g.running, g.proven = g.running-1, g.proven || err == nil
+	g.changed.Broadcast()
+	return err
+}
+
+// dependants returns the nodes that must be done before this one reboots: for the head all, and else those that it carries or supplies.
+func (r *Run) dependants(n *node, routes routes) []*node {
+	return where(r.nodes, func(other *node) bool {
+		supplied := slices.ContainsFunc(r.supplies, func(s *supply) bool { return s.builder == n && slices.Contains(s.nodes, other) })
+		return other != n && !slices.Contains(routes[other], n) && (slices.Contains(routes[n], other) || n == r.nodes[0] || supplied && other != r.nodes[0])
+	})
+}
+
+// reboot runs the batch that starts with a reboot. Its other steps are the proof that the next nodes wait for.
+func (r *Run) reboot(ctx context.Context, n *node, batch steps.Batch, reboot steps.Reboot, gates gates) error {
+	if !r.Reboot {
+		return held{event.Pending, "it needs a reboot; apply again with --reboot, or reboot it and then apply"}
+	}
+	for _, other := range r.dependants(n, gates.routes) {
+		<-other.progress.ended
+	}
+	return gates.reboot.pass(func() error {
+		if err := r.requireIdle(ctx, n, event.Pending); err != nil {
+			return err
+		}
+		r.Emit(event.Step{Node: n.name, Step: batch.Steps[0].Name})
+		if err := r.runScript(ctx, n, batch.Steps[0].Name, reboot.Apply()); err != nil {
+			return err
+		}
+		away := absence{BootID: n.facts.Kernel.BootID, Since: time.Now()}
+		if err := r.noteAbsence(n, &away); err != nil {
+			return err
+		}
+		r.phase("rebooting %s", n.name)
+		if err := n.conn.Run(ctx, remote.Command{Script: reboot.Go()}); err != nil && !errors.Is(err, remote.ErrLost) {
+			return errors.Join(err, r.noteAbsence(n, nil))
+		}
+		if err := r.awaitReturn(ctx, n, away); err != nil {
+			return fmt.Errorf("reboot: %w", err)
+		}
+		if n.facts.Kernel.BootID == away.BootID {
+			return errors.New("reboot: it never went down; look for what blocks its shutdown")
+		}
+		return r.runBatch(ctx, n, batch)
+	})
+}
+
+// awaitReturn logs in to a node that was told to reboot, until it has another boot id, or plainly is not going to.
+func (r *Run) awaitReturn(ctx context.Context, n *node, away absence) error {
+	const shutdown = 5 * time.Minute
+	patience := r.profile.Reboot.Patience()
+	for {
+		if n.conn != nil {
+			n.conn.Close()
+		}
+		attempt, cancel := context.WithTimeout(ctx, time.Minute)
+		err := r.login(attempt, n)
+		cancel()
+		waited := time.Since(away.Since)
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case err == nil && (n.facts.Kernel.BootID != away.BootID || waited > min(shutdown, patience)):
+			return r.noteAbsence(n, nil)
+		case err != nil && (waited > patience || strings.Contains(err.Error(), "host key")):
+			return errors.Join(fmt.Errorf("it is not back after %v (%s); look at its console, or raise reboot.wait", waited.Round(time.Second), err.Error()), r.noteAbsence(n, nil))
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(min(2*time.Second+waited/20, 20*time.Second)): // sshd holds early logins against their source
+		}
+	}
+}
+
+// resume gives back to Slurm the nodes that hpcsetup drained, in this run or an earlier one, and that are now accepted.
+func (r *Run) resume(ctx context.Context) {
+	each(where(r.active(), func(n *node) bool { return n.facts.Drained && n.result.Status == event.OK && n.caveat() == "" }), func(n *node) error {
+		if err := n.conn.Run(ctx, remote.Command{Script: steps.Resume()}); err != nil {
+			return fmt.Errorf("it could not be resumed in Slurm: %w", err)
+		}
+		return nil
+	})
+}

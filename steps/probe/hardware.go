@@ -1,0 +1,78 @@
+package probe
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/facts"
+)
+
+func readHardware(node *facts.Node, key string, w words) {
+	switch key {
+	case "pci":
+		addDevice(node, w)
+	case "bridge":
+		node.Switches++
+		node.Adapters = slices.DeleteFunc(node.Adapters, func(d facts.Device) bool { return d.Address == w.at(0) })
+	case "driver":
+		node.Driver = w.at(0)
+	case "runfile":
+		node.Runfile = true
+	case "port":
+		node.Ports = append(node.Ports, facts.Port{
+			Device: w.at(0), Number: w.number(1), Address: strings.Trim(w.at(2), "-"), State: w.at(3), Layer: w.at(4), Rate: dataRate(w.decimal(5), w[len(w)-1]),
+		})
+	case "desktop":
+		node.Desktop = true
+	case "kernel":
+		// A release becomes part of the names of packages and paths.
+		if node.Kernel.BootID = w.at(1); profiles.CheckWord(w.at(0)) == nil {
+			node.Kernel.Running, node.Kernel.Next = w.at(0), w.at(0)
+		}
+		if profiles.CheckWord(w.at(2)) == nil {
+			node.Kernel.Next = w.at(2)
+		}
+	case "secure-boot":
+		node.Kernel.SecureBoot = true
+	case "passphrase":
+		node.Kernel.Passphrase = true
+	case "nouveau":
+		node.Kernel.Nouveau = true
+	case "rdma-user":
+		node.Kernel.RDMAUsers = append(node.Kernel.RDMAUsers, w.at(0))
+	}
+}
+
+// addDevice goes by class, as NVIDIA also makes sound devices.
+func addDevice(node *facts.Node, w words) {
+	device := facts.Device{
+		Address: w.at(0), ID: strings.TrimPrefix(w.at(3), "0x"),
+		Width: w.number(4), MaxWidth: w.number(5), Speed: w.decimal(6), MaxSpeed: w.decimal(7), NUMA: -1,
+	}
+	if numa, err := strconv.Atoi(w.at(8)); err == nil {
+		device.NUMA = numa
+	}
+	switch kind := fmt.Sprintf("%s %.6s", w.at(1), w.at(2)); kind {
+	case "0x10de 0x0300", "0x10de 0x0302":
+		device.Display = kind == "0x10de 0x0300"
+		node.GPUs = append(node.GPUs, device)
+	case "0x10de 0x0680":
+		node.Switches++
+	case "0x15b3 0x0200", "0x15b3 0x0207", "0x15b3 0x0280", "0x15b3 0x0c06":
+		node.Adapters = append(node.Adapters, device)
+	}
+}
+
+// dataRate takes the line coding off a rate such as "40 Gb/sec (4X QDR)". From EDR on, the kernel already has.
+func dataRate(gigabits float64, lastWord string) float64 {
+	switch lastWord {
+	case "SDR)", "DDR)", "QDR)":
+		gigabits *= 8.0 / 10
+	case "FDR)":
+		gigabits *= 64.0 / 66
+	}
+	return gigabits * 1e9
+}
