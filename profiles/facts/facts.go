@@ -24,6 +24,8 @@ type Node struct {
 	GPUs, Adapters []Device
 	Switches       int
 	Driver         string
+	// Bridges are the PCI addresses of adapters that only manage switches.
+	Bridges []string
 	// Runfile is true where NVIDIA's own installer put a driver, which packages would clash with.
 	Runfile bool
 	Ports   []Port

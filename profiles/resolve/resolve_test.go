@@ -55,15 +55,15 @@ func TestTheHardwareDecidesWhatIsProposed(t *testing.T) {
 		want      string
 	}{
 		{"debian@13", "", nil, "mvapich@4.1:conda-forge osu@7.5:conda-forge"},
-		{"rocky@9.6", "", []facts.Node{{GPUs: h100, Adapters: cx6}}, "cuda@13.3:vendor doca@3.2.3:vendor" + built},
-		{"rocky@9.6", "", []facts.Node{{GPUs: h100, Adapters: cx6}, {GPUs: v100}}, "cuda@12.9:vendor doca@3.2.3:vendor" + built},
+		{"rocky@9.6", "", []facts.Node{{GPUs: h100, Adapters: cx6}}, "doca@3.2.3:vendor cuda@13.3:vendor" + built},
+		{"rocky@9.6", "", []facts.Node{{GPUs: h100, Adapters: cx6}, {GPUs: v100}}, "doca@3.2.3:vendor cuda@12.9:vendor" + built},
 		{"rocky@9.6", "", []facts.Node{{Adapters: cx3}}, "inbox:distro" + built},
 		{"ubuntu@22.04", "mpi: none", []facts.Node{{GPUs: k80}}, "cuda@11.8:vendor"},
 		{"ubuntu@24.04", "mpi: none", []facts.Node{{GPUs: a100, Driver: "550.54.15"}}, "cuda@12.9:vendor"},
 		{"debian@13", "cuda: 12.6, mpi: none", nil, "gcc@13:distro cuda@12.6:conda-forge"},
 		{"rocky@9.6", "", []facts.Node{{GPUs: h100, PMI: []string{"none", "pmi2"}}}, "cuda@13.3:vendor mpich@5.0.1:source osu@7.5.2:source"},
 		{"rocky@9.6", "mpi: ofed-openmpi", []facts.Node{{Adapters: cx6}}, "doca@3.2.3:vendor ofed-ucx:vendor ofed-openmpi:vendor osu@7.5.2:source"},
-		{"rocky@9.6", "", []facts.Node{{GPUs: h100, Adapters: cx6, Arch: "aarch64"}}, "cuda@13.3:vendor doca@3.2.3:vendor" + built},
+		{"rocky@9.6", "", []facts.Node{{GPUs: h100, Adapters: cx6, Arch: "aarch64"}}, "doca@3.2.3:vendor cuda@13.3:vendor" + built},
 		{"debian@13", "mpi: {use: openmpi@5.0.12, url: /new.tar}, osu: none", nil, "openmpi@5.0.12:source"},
 	} {
 		assert.Equal(t, c.want, resolved(t, resolver(t, c.os, c.stack, c.nodes...)))
@@ -144,6 +144,9 @@ func allows(t *testing.T, r Resolver, name, term, version string) bool {
 	known := catalog.Catalog{GPUs: []catalog.Device{{First: "1", Last: "1", Level: version}}}
 	known.Adapters, r.Catalog = known.GPUs, &known
 	node := facts.Node{OS: "rocky@" + version, Driver: version, Kernel: facts.Kernel{Running: version}, GPUs: []facts.Device{{ID: "1"}}, Adapters: []facts.Device{{ID: "1"}}}
+	if node.Switches, _ = strconv.Atoi(version); version == "stock" {
+		node.Kernel = facts.Kernel{Running: "5.14.0-427.el9.x86_64", Next: "5.14.0-427.13.1.el9_4.x86_64"}
+	}
 	r.Nodes = []facts.Node{node}
 	stack := Stack{Release: catalog.Release{OS: node.OS, System: catalog.System{GCC: version, Glibc: version}}}
 	s := search{Resolver: r, release: stack.Release, hardware: r.survey(stack.Release)}

@@ -17,11 +17,15 @@ func readHardware(node *facts.Node, key string, w words) {
 	case "bridge":
 		node.Switches++
 		node.Adapters = slices.DeleteFunc(node.Adapters, func(d facts.Device) bool { return d.Address == w.at(0) })
+		node.Bridges = append(node.Bridges, w.at(0))
 	case "driver":
 		node.Driver = w.at(0)
 	case "runfile":
 		node.Runfile = true
 	case "port":
+		if slices.Contains(node.Bridges, w.at(2)) {
+			return
+		}
 		node.Ports = append(node.Ports, facts.Port{
 			Device: w.at(0), Number: w.number(1), Address: strings.Trim(w.at(2), "-"), State: w.at(3), Layer: w.at(4), Rate: dataRate(w.decimal(5), w[len(w)-1]),
 		})

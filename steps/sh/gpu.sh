@@ -3,7 +3,7 @@
 
 load_driver() {
 	modprobe nvidia || fail "the nvidia module does not load: $(dmesg | grep -iE 'nvrm|nvidia|lockdown' | tail -n 1)"
-	modprobe nvidia-uvm || true # the CUDA kernel shows whether it matters
+	modprobe -a nvidia-uvm ib_umad || true # the CUDA kernel, and Fabric Manager, show whether they matter
 }
 
 check_gpus() {

@@ -14,6 +14,8 @@ entries:
     "firmware-nvidia*", "nvidia-kernel*", "nvidia-headless*", "linux-modules-nvidia*"]
   replaces: &older ["*nvidia*", "cuda-drivers*", "libcuda1", "libxnvctrl*"]
   requires: &turing {gpu: ">=7.5"}
+  when:
+  - {if: gpu>=10, switch_packages: [nvlsm, infiniband-diags]}
   versions:
   - {version: "580", note: long-term support, os: &os580 [el@8, el@9, el@10, ubuntu@22.04, ubuntu@24.04, debian@12]}
   - {version: "595", os: [el@8, el@9, el@10, ubuntu@22.04, ubuntu@24.04, debian]}
