@@ -21,8 +21,7 @@ func startSlurm(t *testing.T, l *Lab, nodes ...string) {
 		"NodeName=" + strings.Join(nodes, ",") + " CPUs=1", "PartitionName=all Nodes=ALL Default=YES", "",
 	}, "\n")
 	root := func(host, script string) { l.SSH(t, host, shell.Line("sudo sh -ec", script)).Exits(0) }
-	setUp := shell.Line("printf %s >/etc/slurm/slurm.conf", config) + `echo CgroupPlugin=disabled >/etc/slurm/cgroup.conf
-printf %064d 0 >/etc/munge/munge.key; systemctl restart munge
+	setUp := shell.Line("printf %s >/etc/slurm/slurm.conf", config) + `printf %064d 0 >/etc/munge/munge.key; systemctl restart munge
 `
 	root("head", setUp+`mkdir -p /etc/systemd/system/slurmctld.service.d; printf '[Service]\nUser=root\nGroup=root\n' >/etc/systemd/system/slurmctld.service.d/root.conf
 systemctl daemon-reload; systemctl restart slurmctld`)

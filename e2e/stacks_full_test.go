@@ -143,7 +143,7 @@ func TestSourceIsBuiltOnceForTheLab(t *testing.T) {
 // debianSource returns the upstream tarball of one of the source packages in the lab's mirror.
 func debianSource(t *testing.T, l *Lab, name string) (url, digest string) {
 	dir := t.TempDir()
-	list := Write(t, dir+"/sources.list", strings.Replace(l.Console(t, "head", "head -n 1 /etc/apt/sources.list").Text(), "deb ", "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] ", 1))
+	list := Write(t, t.TempDir()+"/sources.list", strings.Replace(l.Console(t, "head", "head -n 1 /etc/apt/sources.list").Text(), "deb ", "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] ", 1))
 	apt := []string{"-o", "Dir::Etc::SourceList=" + list, "-o", "Dir::Etc::SourceParts=-", "-o", "Dir::State::Lists=" + dir, "-o", "Dir::Cache=" + dir, "-o", "Acquire::ForceHash=SHA256"}
 	Exec(t, "apt-get", append(apt, "update")...).Exits(0)
 	for line := range strings.Lines(Exec(t, "apt-get", append(apt, "source", "--print-uris", name)...).Text()) {

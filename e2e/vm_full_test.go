@@ -17,7 +17,7 @@ import (
 )
 
 func TestVMsRunOSUOverRDMA(t *testing.T) {
-	l := NewLab(t, 1, "--vm")
+	l := NewLab(t, 1, "--vm", "--os", "debian@12")
 	sent := func(host string) int {
 		count, err := strconv.Atoi(l.SSH(t, host, "cat /sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts").Text())
 		require.NoError(t, err)

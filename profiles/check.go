@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	plainName   = regexp.MustCompile(`^[\pL\pN_][\pL\pN_. -]{0,63}$`)
+	plainName   = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_. -]{0,63}$`)
 	userName    = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.@-]{0,63}$`)
 	jumpHost    = regexp.MustCompile(`^([A-Za-z0-9_][A-Za-z0-9_.@-]*@)?([A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?$`)
 	sshdKeyword = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)

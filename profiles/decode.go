@@ -1,6 +1,7 @@
 package profiles
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -64,7 +65,7 @@ func decodeTree(file string, text []byte, into any) (*yaml.Node, error) {
 func decode(text []byte, into any) (*yaml.Node, *Error) {
 	var documents []yaml.Node
 	if err := yaml.Load(text, &documents, yaml.WithAllDocuments()); err != nil {
-		return nil, syntaxError(err)
+		return nil, syntaxError(err, text)
 	}
 	if len(documents) == 0 {
 		return nil, &Error{Message: "the file is empty"}
@@ -86,7 +87,7 @@ func decode(text []byte, into any) (*yaml.Node, *Error) {
 		return nil, fault
 	}
 	if err := root.Decode(into); err != nil {
-		return nil, syntaxError(err)
+		return nil, syntaxError(err, text)
 	}
 	return root, nil
 }
@@ -95,7 +96,7 @@ func at(node *yaml.Node, format string, args ...any) *Error {
 	return &Error{Line: node.Line, Column: node.Column, Message: fmt.Sprintf(format, args...)}
 }
 
-func syntaxError(err error) *Error {
+func syntaxError(err error, text []byte) *Error {
 	load, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return &Error{Message: err.Error()}
@@ -104,6 +105,10 @@ func syntaxError(err error) *Error {
 	switch {
 	case load.Stage == yaml.ReaderStage:
 		remedy = "save the file as UTF-8"
+	case bytes.Contains(text, []byte("\u00a0")):
+		remedy = "the file has no-break spaces, as text from a web page does; replace them with plain ones"
+	case bytes.Contains(text, []byte("```")):
+		remedy = "remove the ``` lines"
 	case strings.Contains(load.Message, "expected ','"):
 		remedy = `inside [...] or {...}, put host ranges in quotes: ["gpu[01-16]"]`
 	case strings.Contains(load.Message, "cannot start any token"), strings.Contains(load.Message, "tab"):
@@ -146,7 +151,7 @@ func (s *shape) check(node *yaml.Node, t reflect.Type, name string) *Error {
 		if node.Kind != yaml.ScalarNode || t.Kind() != reflect.String && node.Decode(reflect.New(t).Interface()) != nil {
 			expected := map[reflect.Kind]string{reflect.String: "a single value", reflect.Pointer: "true or false", reflect.Bool: "true or false"}[t.Kind()]
 			if expected == "" {
-				expected = "a whole number"
+				expected = "a whole number, without quotes"
 			}
 			return at(node, "%s takes %s", name, expected)
 		}

@@ -60,6 +60,7 @@ func TestFaultsHaveAPlaceAndARemedy(t *testing.T) {
 		{"name: alpha", "ssh: {jump: -oProxyCommand=x}", "not a jump host"},
 		{"name: alpha", "paths: {prefix: /opt/../etc}", "not an absolute path"},
 		{"basement", "K\xe4llare", "save the file as UTF-8"},
+		{"name: alpha", "name:\u00a0alpha\nx: y", "no-break spaces"},
 		{"users:", "---\nusers:", "a second document"},
 		{sample, "", "the file is empty"},
 		{sample, strings.Repeat("#\n", maxFileSize), "over 10 MB"},

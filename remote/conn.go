@@ -17,15 +17,16 @@ const maxSessions = 8
 // Conn is a connection to one node.
 type Conn struct {
 	*link
-	pool     *Pool
-	sessions *semaphore.Weighted
+	pool      *Pool
+	sessions  *semaphore.Weighted
+	idleShell chan *rootShell
 
 	mu           sync.Mutex
 	sudoPassword *string
 }
 
 func newConn(pool *Pool, link *link) *Conn {
-	return &Conn{link: link, pool: pool, sessions: semaphore.NewWeighted(maxSessions)}
+	return &Conn{link: link, pool: pool, sessions: semaphore.NewWeighted(maxSessions), idleShell: make(chan *rootShell, 1)}
 }
 
 // HostKey is the key that the node proved it holds, and that known_hosts vouched for.
@@ -35,7 +36,14 @@ func (c *Conn) HostKey() string { return c.hostKey }
 func (c *Conn) Alive() bool { return c.alive() }
 
 // Close ends the connection. Jobs on the node go on.
-func (c *Conn) Close() { c.close() }
+func (c *Conn) Close() {
+	c.close()
+	select {
+	case sh := <-c.idleShell:
+		sh.close()
+	default:
+	}
+}
 
 // Redial logs in to the same node afresh, allowing for the moment in which a reloaded sshd does not listen.
 func (c *Conn) Redial(ctx context.Context) (*Conn, error) {

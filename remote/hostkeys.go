@@ -18,6 +18,9 @@ import (
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
+// ErrHostKeyChanged is the error for a host whose key is not the one in known_hosts.
+var ErrHostKeyChanged = errors.New("its host key has changed")
+
 // UnknownHostKey is the error for a host that known_hosts does not list.
 type UnknownHostKey struct {
 	Host, Type, Fingerprint string
@@ -77,7 +80,7 @@ func (h knownHost) verify(key ssh.PublicKey) error {
 		return err
 	}
 	if len(mismatch.Want) > 0 {
-		return fmt.Errorf("its host key has changed, to %s; if the host was reinstalled, forget the old key with: %s", ssh.FingerprintSHA256(key),
+		return fmt.Errorf("%w, to %s; if the host was reinstalled, forget the old key with: %s", ErrHostKeyChanged, ssh.FingerprintSHA256(key),
 			strings.TrimSpace(shell.Line("ssh-keygen", "-f", mismatch.Want[0].Filename, "-R", name)))
 	}
 	if h.get("hashknownhosts") == "yes" {

@@ -42,8 +42,6 @@ const (
 	// started divides what the login's start-up files print from the script's output.
 	started = "::hpcsetup::"
 	tether  = "exec 9<&0 </dev/null\n{ cat <&9; kill 0; } >/dev/null 2>&1 &\n"
-	// maxOutput bounds what one node can make the workstation hold.
-	maxOutput = 32 << 20
 )
 
 // Run runs a command and waits for it.
@@ -57,23 +55,13 @@ func (c *Conn) Run(ctx context.Context, command Command) error {
 	// Any login shell can parse this line. The script follows on standard input, which keeps it out of the process list.
 	line := fmt.Sprintf(`sh -c 'eval "$(dd bs=%d count=1 iflag=fullblock status=none)"' sh "$SSH_CONNECTION"`, len(script))
 	return c.asRoot(ctx, func(sudo, password string) (bool, error) {
-		input := io.Reader(strings.NewReader(password + script))
-		if command.Stdin != nil {
-			input = io.MultiReader(input, command.Stdin)
-		}
-		return c.session(ctx, sudo+line, input, command)
+		return c.session(ctx, sudo+line, password+script, command)
 	})
 }
 
-// Output runs a script and returns what it printed, which is untrusted.
-func (c *Conn) Output(ctx context.Context, script string) (string, error) {
-	var out capped
-	err := c.Run(ctx, Command{Script: script, Stdout: &out})
-	return out.text.String(), err
-}
-
 // session runs one command line, and reports whether our script got to start.
-func (c *Conn) session(ctx context.Context, line string, input io.Reader, command Command) (began bool, err error) {
+// Only then does it read the command's Stdin, so that an attempt which sudo turns away takes none of it.
+func (c *Conn) session(ctx context.Context, line, input string, command Command) (began bool, err error) {
 	if err := c.sessions.Acquire(ctx, 1); err != nil {
 		return false, context.Cause(ctx)
 	}
@@ -95,8 +83,17 @@ func (c *Conn) session(ctx context.Context, line string, input io.Reader, comman
 	if err := cmd.Start(); err != nil {
 		return false, fmt.Errorf("%w: %w", ErrLost, err)
 	}
+	running := make(chan struct{})
 	go func() {
-		if _, err := io.Copy(stdin, input); err != nil && !errors.Is(err, io.EOF) { // EOF: the script has ended
+		_, err := io.WriteString(stdin, input)
+		if command.Stdin != nil && err == nil {
+			select {
+			case <-running:
+				_, err = io.Copy(stdin, command.Stdin)
+			case <-ctx.Done():
+			}
+		}
+		if err != nil && !errors.Is(err, io.EOF) { // EOF: the script has ended
 			cancel(err)
 		} else if !command.Tethered {
 			stdin.Close()
@@ -109,7 +106,7 @@ func (c *Conn) session(ctx context.Context, line string, input io.Reader, comman
 		relay.Close()
 	}()
 	defer output.Close()
-	if began, err = deliver(bufio.NewReader(output), command); err != nil {
+	if began, err = deliver(bufio.NewReader(output), command, running); err != nil {
 		return began, cmp.Or(context.Cause(ctx), err)
 	}
 	err = <-exit
@@ -121,8 +118,8 @@ func (c *Conn) session(ctx context.Context, line string, input io.Reader, comman
 	return began, nil
 }
 
-// deliver hands on what follows the start marker.
-func deliver(output *bufio.Reader, command Command) (began bool, err error) {
+// deliver hands on what follows the start marker, at which it closes running.
+func deliver(output *bufio.Reader, command Command, running chan struct{}) (began bool, err error) {
 	for {
 		line, _, err := output.ReadLine()
 		switch {
@@ -132,22 +129,14 @@ func deliver(output *bufio.Reader, command Command) (began bool, err error) {
 			return began, err
 		case began && command.Line != nil:
 			command.Line(shell.Text(string(line)))
-		case string(line) == started && command.Stdout != nil:
-			_, err := io.Copy(command.Stdout, output)
-			return true, err
-		case string(line) == started:
-			began = true
+		case !began && string(line) == started:
+			close(running)
+			if began = true; command.Stdout != nil {
+				_, err := io.Copy(command.Stdout, output)
+				return true, err
+			}
 		}
 	}
-}
-
-type capped struct{ text strings.Builder }
-
-func (c *capped) Write(p []byte) (int, error) {
-	if c.text.Len()+len(p) > maxOutput {
-		return 0, errors.New("the node sent more than 32 MB where little was expected")
-	}
-	return c.text.Write(p)
 }
 
 // tail keeps the end of a stream.

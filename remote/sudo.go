@@ -45,7 +45,7 @@ func (c *Conn) learnSudoPassword(ctx context.Context) error {
 	user := c.endpoint.get("user")
 	question := fmt.Sprintf("sudo password for %s@%s", user, c.endpoint.name)
 	password, err := c.pool.secrets.find(ctx, "login "+user+"@nodes", question, func(password string) (bool, error) {
-		_, err := c.session(ctx, sudoWith+"true", strings.NewReader(password+"\n"), Command{})
+		_, err := c.session(ctx, sudoWith+"true", password+"\n", Command{})
 		if exit, ok := errors.AsType[*ExitError](err); ok && !strings.Contains(exit.Stderr, "sudoers") {
 			return false, nil
 		}

@@ -32,8 +32,6 @@ type Cluster struct {
 	Lock *profiles.Lock
 	// Locate says where a file is fetched from.
 	Locate func(profiles.Download) string
-	// Hardware says, by component, whether any node has the hardware for its kernel modules.
-	Hardware map[string]bool
 	// Deep has prefixes hashed, and Force has busy nodes changed.
 	Deep, Force bool
 }

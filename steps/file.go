@@ -7,11 +7,13 @@ import (
 )
 
 // Content is text with its digest, worked out once however many nodes want it.
-type Content struct{ text, digest string }
+type Content struct{ text, digest, blockDigest string }
+
+const blockBegin, blockEnd = "# BEGIN hpcsetup: edits from here to END are overwritten", "# END hpcsetup"
 
 func lines(all ...string) Content {
 	text := strings.Join(all, "\n") + "\n"
-	return Content{text, Digest(text)}
+	return Content{text, Digest(text), Digest(blockBegin + "\n" + text + blockEnd + "\n")}
 }
 
 // File is a file that hpcsetup owns.
@@ -36,7 +38,7 @@ type Block struct {
 }
 
 // Check implements Want.
-func (b Block) Check() string { return shell.Line("check_block", b.Path, b.digest) }
+func (b Block) Check() string { return shell.Line("check_block", b.Path, b.blockDigest) }
 
 // Apply implements Want.
 func (b Block) Apply() string { return shell.Line("remember_file", b.Path) + b.put() }

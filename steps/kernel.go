@@ -44,7 +44,7 @@ func (t Target) gets(p part) bool {
 	case t.node.Kernel.Running == "":
 		return false
 	}
-	return t.hasHardware(p) || !t.Hardware[p.Component] && t.IsCompute
+	return t.hasHardware(p) || !t.Stack.Hardware[p.Component] && t.IsCompute
 }
 
 func (t Target) hasHardware(p part) bool {

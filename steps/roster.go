@@ -58,10 +58,10 @@ func (c Cluster) Enrol(seen []Seen) (blockers map[string]string) {
 
 func (c Cluster) unfit(node facts.Node) string {
 	if !catalog.Covers(c.Stack.OS, node.OS) {
-		return fmt.Sprintf("it runs %s, and the profile is for %s; reinstall it, or give it a profile of its own", node.OS, c.Stack.OS)
+		return fmt.Sprintf("it runs %s, and the stack is for %s; reinstall it, give it a profile of its own, or change stack.os", node.OS, c.Stack.OS)
 	}
 	for _, part := range c.Stack.Parts {
-		if part.KernelModule != "" && node.Kernel.Running == "" && !c.Hardware[part.Component] {
+		if part.KernelModule != "" && node.Kernel.Running == "" && !c.Stack.Hardware[part.Component] {
 			return fmt.Sprintf("it is a container, with no kernel of its own; set %s to none, or in the lab use --vm", part.Component)
 		}
 	}

@@ -64,7 +64,7 @@ func functions(names ...string) (all string) {
 
 // Library defines the shell functions that steps call on a system.
 func Library(system catalog.System) string {
-	return shell.Set("file_functions", functions("files")) + "eval \"$file_functions\"\n" +
+	return shell.Set("file_functions", shell.Set("block_begin", blockBegin)+shell.Set("block_end", blockEnd)+functions("files")) + "eval \"$file_functions\"\n" +
 		functions("node", "packages", "prefix", "sshd", system.Manager)
 }
 

@@ -24,7 +24,6 @@ func (e Entry) check() error {
 	}
 	return cmp.Or(
 		fault(entryName.MatchString(e.Name) && entryName.MatchString(e.Component), "needs a name of small letters, digits and '-'"),
-		fault(slices.Contains([]string{Distro, Vendor, Source, Conda, Pip}, e.From), "needs `from`: distro, vendor, source or conda-forge"),
 		fault(profiles.Optional(profiles.CheckWord)(e.Version) == nil, "has a version that is not one word"),
 		fault(installs(e) || slices.ContainsFunc(e.When, installs), "installs nothing; give it packages, conda or a url, or the version that it is `like`"),
 		fault(e.From != Source || e.URL != "", "needs a url"),

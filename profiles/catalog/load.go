@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/adrg/xdg"
 
@@ -76,6 +77,9 @@ func (c *Catalog) add(part Catalog, isSite bool) error {
 		}
 		for _, version := range versions {
 			entry := group.With(version)
+			if entry.From = strings.ToLower(entry.From); !slices.Contains([]string{Distro, Vendor, Source, Conda, Pip}, entry.From) {
+				return fmt.Errorf("the entry %s needs `from`: distro, vendor, source or conda-forge, not %q", entry.Name, entry.From)
+			}
 			overridden, err := c.override(entry, isSite)
 			if !overridden {
 				entry, err = c.complete(entry)

@@ -72,7 +72,7 @@ func (s *search) trying(key string, options ...Part) *search {
 }
 
 func (s *search) run(keys []string) (Stack, *clash) {
-	stack, refusal, _ := s.extend(Stack{Release: s.release}, keys)
+	stack, refusal, _ := s.extend(Stack{Release: s.release, Hardware: s.hardware.needs}, keys)
 	return stack, refusal
 }
 

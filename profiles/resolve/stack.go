@@ -12,6 +12,8 @@ type Stack struct {
 	catalog.Release
 	// Parts holds the components, each after those that it uses.
 	Parts []Part
+	// Hardware says, by component, whether any host has the hardware for its kernel modules.
+	Hardware map[string]bool
 }
 
 // Part is one resolved component.

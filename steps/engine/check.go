@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
-	"github.com/hpcsetup/hpcsetup/profiles/facts"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/store"
@@ -60,10 +59,6 @@ func (r *Run) Resolve() error {
 	lock.UID = steps.AccountUID(lock.UID, resolver.Nodes)
 	r.cluster = steps.Cluster{
 		Catalog: r.catalog, Profile: r.profile, Stack: stack, Lock: lock, Locate: store.Locator(r.catalog, r.profile.Stack.Downloads),
-		Hardware: map[string]bool{
-			"driver": slices.ContainsFunc(resolver.Nodes, func(n facts.Node) bool { return len(n.GPUs) > 0 }),
-			"kmods":  slices.ContainsFunc(resolver.Nodes, func(n facts.Node) bool { return len(n.Adapters) > 0 }),
-		},
 		Deep: r.Deep, Force: r.Force,
 	}
 	r.store = store.Store{Library: steps.Library(stack.System), Account: r.profile.Account(), Emit: r.Emit}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -132,7 +131,7 @@ func (r *Run) awaitReturn(ctx context.Context, n *node, away absence) error {
 			return ctx.Err()
 		case err == nil && (n.facts.Kernel.BootID != away.BootID || waited > min(shutdown, patience)):
 			return r.noteAbsence(n, nil)
-		case err != nil && (waited > patience || strings.Contains(err.Error(), "host key")):
+		case err != nil && (waited > patience || errors.Is(err, remote.ErrHostKeyChanged)):
 			return errors.Join(fmt.Errorf("it is not back after %v (%s); look at its console, or raise reboot.wait", waited.Round(time.Second), err.Error()), r.noteAbsence(n, nil))
 		}
 		select {

@@ -10,7 +10,13 @@ values() {
 	done
 }
 
+in_container() {
+	[ -e "$root/run/systemd/container" ] || [ -e "$root/.dockerenv" ]
+}
+
 probe_devices() {
+	# A container sees all its host's devices, and can use only those that it was given.
+	! in_container || [ -e /dev/nvidiactl ] || [ -e /dev/infiniband ] || return 0
 	for device in "$root"/sys/bus/pci/devices/*; do
 		value "$device/vendor"
 		case $value in 0x10de | 0x15b3)
@@ -43,7 +49,7 @@ probe_devices() {
 
 probe_kernel() {
 	[ ! -e "$root/etc/systemd/system/display-manager.service" ] || echo desktop
-	[ ! -e "$root/run/systemd/container" ] && [ ! -e "$root/.dockerenv" ] || return 0
+	! in_container || return 0
 	printf kernel
 	values "$root/proc/sys/kernel/osrelease" "$root/proc/sys/kernel/random/boot_id"
 	next=$(grubby --default-kernel 2>/dev/null) || next=$(printf '%s\n' "$root"/boot/vmlinuz-[1-9]* | sort -V | tail -n 1)

@@ -15,7 +15,9 @@ probe() {
 	probe_kernel
 	probe_links
 	probe_sshd "$2"
-	echo "job $(job_holder apply)"
+	printf 'job '
+	job_holder apply
+	echo
 	account=$3
 	shift 3
 	{ getent passwd "$account" "$@"; getent group "$@"; } | while IFS=: read -r name _ id rest; do
@@ -30,7 +32,8 @@ probe() {
 probe_system() {
 	# shellcheck disable=SC1091
 	(. /etc/os-release && echo "os $ID@${VERSION_ID-}")
-	echo "arch $(uname -m)"
+	value /proc/sys/kernel/arch
+	echo "arch ${value:-$(uname -m)}"
 	echo "cpus $(nproc)"
 	value /proc/sys/kernel/hostname
 	echo "hostname $value $(timeout 3 hostname -f 2>/dev/null || true)"

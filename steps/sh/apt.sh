@@ -5,12 +5,13 @@ apt_dir=/var/cache/hpcsetup/apt
 package_suffix=deb
 
 list_packages() {
-	listing=$(dpkg-query -W -f '${db:Status-Abbrev}${Package}=${Version}\n')
-	installed=$(echo "$listing" | sed -n 's/^.i //p')
+	listing=$(dpkg-query -W -f '${db:Status-Abbrev}${Package}=${Version}\n' |
+		awk '/^h/ { name = substr($0, 4); sub(/=.*/, "", name); held = held name "\n" } /^.i / { all = all substr($0, 4) "\n" } END { printf "%s/%s", held, all }')
+	installed=${listing#*/}
 }
 
 held_packages() {
-	echo "$listing" | sed -n 's/^h..\([^=]*\).*/\1/p'
+	printf %s "${listing%%/*}"
 }
 
 # hold_packages HOLD RELEASE

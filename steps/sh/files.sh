@@ -1,8 +1,5 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # Files and marked blocks. These also run as ordinary users, in their homes.
-
-block_begin='# BEGIN hpcsetup: edits from here to END are overwritten'
-block_end='# END hpcsetup'
 
 fail() {
 	echo "::fail $*"
@@ -16,15 +13,14 @@ check_file() {
 	[ "$(stat -Lc %a "$1")" = 644 ] || fail "$1 has the wrong mode"
 }
 
-# check_block FILE DIGEST
+# check_block FILE DIGEST, which is that of the block with its marks.
 check_block() {
 	shown=$1
 	[ "${1#/}" != "$1" ] || shown=\~$USER/$1
 	[ -f "$1" ] || fail "$shown is missing"
-	block=$(sed -n "/^$block_begin\$/,/^$block_end\$/p" "$1")
-	[ -n "$block" ] || fail "$shown has no hpcsetup block"
-	block=${block#"$block_begin"?}
-	[ "$(printf %s "${block%"$block_end"}" | sha256sum)" = "$2  -" ] || fail "the hpcsetup block in $shown differs"
+	[ "$(sed -n "/^$block_begin\$/,/^$block_end\$/p" "$1" | sha256sum)" != "$2  -" ] || return 0
+	grep -qxF "$block_begin" "$1" || fail "$shown has no hpcsetup block"
+	fail "the hpcsetup block in $shown differs"
 }
 
 # check_key FILE PUBLIC_KEY

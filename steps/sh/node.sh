@@ -76,21 +76,22 @@ require_room() {
 # The resolver prefers loopback wherever the line stands, and MPICH then hands that address to its peers.
 without_own_name() {
 	read -r name </proc/sys/kernel/hostname
-	awk -v name="${name%%.*}" '$1 !~ /^(127\.|::1$)/ { print; next } {
+	awk "$@" -v name="${name%%.*}" '$1 !~ /^(127\.|::1$)/ { if (!quiet) print; next } {
 		kept = ""; found = 0
 		for (i = 2; i <= NF && $i !~ /^#/; i++) if ($i == name || index($i, name ".") == 1) found = 1; else kept = kept " " $i
-		if (!found) { print; next }
+		if (quiet && found) exit 1
+		if (!found) { if (!quiet) print; next }
 		print "# Before hpcsetup: " $0
 		if (kept != "") print $1 kept " # By hpcsetup"
 	}' /etc/hosts
 }
 
 check_own_name() {
-	[ "$(without_own_name)" = "$(cat /etc/hosts)" ] || fail "/etc/hosts gives this node's own name a loopback address"
+	without_own_name -v quiet=1 || fail "/etc/hosts gives this node's own name a loopback address"
 }
 
 free_own_name() {
-	put_file /etc/hosts 644 "$(without_own_name)
+	put_file /etc/hosts 644 "$(without_own_name -v quiet=0)
 "
 }
 
@@ -153,8 +154,20 @@ await_shared() {
 
 # as_user USER SHELL. The shell goes through a pipe, to stay out of the process list.
 as_user() {
+	entry=$(getent passwd "$1") || fail "there is no user $1"
+	entry=${entry%:*}
+	group=${entry#*:*:*:}
+	in_home "$2" | HOME=${entry##*:} USER=$1 chroot --userspec="$1:${group%%:*}" / sh -eu
+}
+
+# in_session is as_user through PAM, which is slower, and sets the limits that a login would have.
+in_session() {
 	id -u "$1" >/dev/null 2>&1 || fail "there is no user $1"
-	printf '{\n%s\ncd\n%s\n}\n' "$file_functions" "$2" | runuser -u "$1" -- sh -eu
+	in_home "$2" | runuser -u "$1" -- sh -eu
+}
+
+in_home() {
+	printf '{\n%s\ncd\n%s\n}\n' "$file_functions" "$1"
 }
 
 # put_key USER FILE installs $private_key, which is already quoted for the user's shell.

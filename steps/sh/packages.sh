@@ -2,8 +2,23 @@
 # What is the same for every package manager. Each has a file that defines the rest.
 
 repository=/var/cache/hpcsetup/repository
+newline='
+'
 
 check_packages() {
+	# Most are plainly there, which takes no process to see.
+	for spec; do
+		shift
+		case $spec in
+		*=*) line="${spec#\?}$newline" ;;
+		*) line=$spec= ;;
+		esac
+		case $newline$installed$newline in
+		*"$newline$line"*) ;;
+		*) set -- "$@" "$spec" ;;
+		esac
+	done
+	[ $# != 0 ] || return 0
 	missing=$(missing_packages "$@")
 	[ -z "$missing" ] || fail "not installed: $(echo "$missing" | tr -d '?')"
 }
@@ -42,24 +57,27 @@ install_packages() {
 }
 
 our_holds() {
-	[ ! -e "$ledger/held" ] || cat "$ledger/held"
+	[ ! -e "$ledger/held" ] || while read -r name; do echo "$name"; done <"$ledger/held"
 }
 
 # compare_pins PATTERN prints "hold NAME" or "release NAME" for what is wrong, and "keep NAME" for our holds that are right.
 compare_pins() {
-	{ our_holds | sed 's/^/ours /'; held_packages | sed 's/^/held /'; echo "$installed"; } | pattern="^($1)=" awk '
-		$1 == "ours" { ours[$2]; next }
-		$1 == "held" { held[$2]; next }
+	{ our_holds; echo /; held_packages; echo /; echo "$installed"; } | pattern="^($1)=" awk '
+		$0 == "/" { list++; next }
+		list == 0 { ours[$0]; next }
+		list == 1 { held[$0]; next }
 		$0 ~ ENVIRON["pattern"] { sub(/=.*/, ""); wanted[$0] }
 		END {
 			for (name in wanted) if (!(name in held)) print "hold", name; else if (name in ours) print "keep", name
 			for (name in ours) if (!(name in wanted) && name in held) print "release", name
-		}' | sort
+		}'
 }
 
 check_pins() {
-	wrong=$(compare_pins "$1" | sed -n -e 's/^hold \(.*\)/\1 is not held/p' -e 's/^release \(.*\)/\1 is still held/p')
-	[ -z "$wrong" ] || fail "$(echo "$wrong" | head -n 1)"
+	pins=$(compare_pins "$1")
+	case $pins in
+	*"hold "* | *"release "*) fail "$(echo "$pins" | sort | sed -n -e 's/^hold \(.*\)/\1 is not held/p' -e 's/^release \(.*\)/\1 is still held/p' | head -n 1)" ;;
+	esac
 }
 
 # A hold that the site had made stays the site's.

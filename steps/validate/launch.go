@@ -61,7 +61,7 @@ func (t Test) script(sender, receiver rail, l load) string {
 	mpiexec := shell.Line("timeout --foreground -k 3", append([]string{deadline, t.Mpiexec}, options...)...)
 	ranks := shell.Line(` sh -c "$rank" rank`, append([]string{deadline, sender.settings(), receiver.settings(), t.OSUBw}, l.args()...)...)
 	script += "exec 2>&1\n" + count + strings.TrimSpace(mpiexec) + ranks + count
-	return t.Library + shell.Line("as_user", t.Account, script)
+	return t.Library + shell.Line("in_session", t.Account, script)
 }
 
 // settings force a rank onto its rail, whichever of UCX, libfabric and Open MPI's own transports its MPI uses.
