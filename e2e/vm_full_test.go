@@ -99,9 +99,9 @@ func TestVMsReboot(t *testing.T) {
 		job := l.SSH(t, "head", "sbatch --parsable -o /dev/null --wrap 'sleep 900'").Text()
 		Until(t, func() bool { return l.SSH(t, "node01", "pgrep -x sleep").Code == 0 }, func() string { return "the job starts" })
 		node := apply(t, "--reboot", "--nodes", "node01").Summary().Nodes["node01"]
-		assert.Equal(t, event.Skipped, node.Status, node.Reason)
+		assert.Equal(t, event.Result{Status: event.Skipped, Reason: "it is running a Slurm job; apply again when it is idle, or with --force"}, node)
 		l.SSH(t, "head", "scancel "+job).Exits(0)
-		Until(t, func() bool { return l.SSH(t, "node01", "pgrep -x slurmstepd").Code == 1 }, func() string { return "the job ends" })
+		Until(t, func() bool { return l.SSH(t, "node01", "pgrep -f '^slurmstepd: .[0-9]'").Code == 1 }, func() string { return "the job ends" })
 	})
 	first := map[string]string{"head": bootID(t, "head"), "node01": bootID(t, "node01")}
 	chapter("without consent it is pending, and drained", func(t *testing.T) {

@@ -33,8 +33,17 @@ func (r Resolver) Offers(key string) ([]Offer, error) {
 		}
 		return request(stack.Choice(key))
 	}
+	current := outcome(s)
+	// What is asked now must not narrow the choice, as "no CUDA" would by taking the driver away.
+	if slices.Contains(profiles.Components, key) && r.asked(key).Use == profiles.None {
+		open := *r.Profile
+		*open.Stack.Component(key), r.Profile = profiles.Component{}, &open
+		if s, err = r.newSearch(); err != nil {
+			return nil, err
+		}
+	}
 	unasked, _ := s.meeting(key, profiles.Component{})
-	current, best := outcome(s), cmp.Or(outcome(s.trying(key, unasked...)), profiles.None)
+	best := cmp.Or(outcome(s.trying(key, unasked...)), profiles.None)
 	var offers []Offer
 	for _, option := range s.everything(key) {
 		offer := Offer{Label: cmp.Or(option.Label(), "None"), Note: option.Note, Choice: option.Choice()}

@@ -60,7 +60,8 @@ busy() {
 	for session in /run/systemd/sessions/*[0-9]; do
 		! grep -qsxE 'TYPE=(x11|wayland)' "$session" || ! grep -qsx CLASS=user "$session" || echo "$(sed -n 's/^USER=//p' "$session") is logged in at its desktop"
 	done
-	! grep -qsx slurmstepd /proc/[0-9]*/comm || echo "it is running a Slurm job"
+	# One slurmstepd is always there, to hold a cgroup; a job's has its id in brackets.
+	! pgrep -f '^slurmstepd: .[0-9]' >/dev/null || echo "it is running a Slurm job"
 	{
 		find /proc/[0-9]*/fd \( -lname '/dev/nvidia[0-9]*' -o -lname '/dev/infiniband/uverbs*' \) 2>/dev/null | cut -d/ -f3
 		ps -eo pid=,pcpu=,etimes= | awk '$2 >= 50 && $3 >= 5 { print $1 }'

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/steps"
 )
 
@@ -50,4 +51,13 @@ func TestWrongBytesAreRefusedWithoutShowingThePassword(t *testing.T) {
 	_, err := download(t.Context(), profiles.Download{URL: strings.Replace(url, "//", "//me:secret@", 1), SHA256: steps.Digest("meant")})
 	require.ErrorIs(t, err, errDigest)
 	assert.NotContains(t, err.Error(), "secret")
+}
+
+func TestALocalDirectoryGoesBeforeAMirror(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(dir+"/here.rpm", nil, 0o600))
+	locate := Locator(&catalog.Catalog{Mirrors: map[string]string{"https://vendor/": "https://mirror/"}}, dir)
+	assert.Equal(t, dir+"/here.rpm", locate(profiles.Download{Name: "here.rpm", URL: "https://vendor/here.rpm"}))
+	assert.Equal(t, "https://mirror/there.rpm", locate(profiles.Download{Name: "there.rpm", URL: "https://vendor/there.rpm"}))
+	assert.Equal(t, "git+https://mirror/a.git#v1", locate(profiles.Download{Name: "here.rpm", URL: "git+https://vendor/a.git#v1"}))
 }

@@ -29,7 +29,7 @@ var FormTheme = huh.ThemeFunc(func(isDark bool) *huh.Styles {
 	for _, field := range []*huh.FieldStyles{&t.Focused, &t.Blurred} {
 		field.Description, field.TextInput.Placeholder = Faint, Faint
 		field.ErrorMessage, field.ErrorIndicator = Bad, Bad.SetString(" *")
-		field.SelectSelector, field.SelectedOption = Accent.SetString("› "), Accent
+		field.SelectSelector, field.MultiSelectSelector, field.SelectedOption = Accent.SetString("› "), Accent.SetString("› "), Accent
 	}
 	t.Focused.Base = t.Focused.Base.BorderForeground(lipgloss.Cyan)
 	t.Focused.Title, t.Focused.TextInput.Prompt = Accent.Bold(true), Accent

@@ -35,6 +35,8 @@ func newForm(done func(), fields ...huh.Field) *form {
 	keys.Input.Next.SetHelp("enter", toNext)
 	keys.Select.Next.SetHelp("enter", toNext)
 	keys.Input.Submit.SetHelp("enter", "continue")
+	keys.MultiSelect.SelectAll.Unbind()
+	keys.MultiSelect.Submit.SetHelp("enter", "continue")
 	keys.Select.Submit.SetHelp("enter", "choose")
 	return &form{
 		form:  huh.NewForm(huh.NewGroup(fields...)).WithTheme(text.FormTheme).WithKeyMap(keys).WithShowHelp(false).WithShowErrors(false),

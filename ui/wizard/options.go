@@ -50,5 +50,5 @@ func openOptions(s *session) screen {
 				*component = choice
 			}
 		}
-	}, huh.NewMultiSelect[string]().Title("Anything else?").Options(options...).Value(&picked).Filterable(false))
+	}, huh.NewMultiSelect[string]().Title("Anything else?").Options(options...).Value(&picked).Filterable(false).Height(len(options)+1))
 }

@@ -23,7 +23,7 @@ systems:
     c++: [gcc, g++]
     compilers: [gcc, g++, gfortran, make]
     kernel: ["linux-image-*", "linux-headers-*", "linux-modules-*", "linux-generic*"]
-    dkms: [dkms, gcc, make]
+    dkms: [dkms, gcc, make, libc6-dev]
     headers: ["linux-headers-{kernel}"]
     fetching: [ca-certificates, curl, git, gnupg]
 # Debian's long-term support team keeps it until this day.
