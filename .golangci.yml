@@ -1,6 +1,8 @@
 version: "2"
 run:
   build-tags: [full, bench]
+issues:
+  max-same-issues: 0
 formatters:
   enable: [gofmt]
 linters:
@@ -9,7 +11,7 @@ linters:
     depguard:
       rules:
         only-ui-draws:
-          files: ["$all", "!**/ui/**", "!**/e2e/**"]
+          files: ["$all", "!**/ui/**", "!**/e2e/**", "!$test"]
           deny:
           - {pkg: charm.land, desc: only ui imports Charm}
           - {pkg: github.com/charmbracelet, desc: only ui imports Charm}
@@ -33,6 +35,9 @@ linters:
           - {pkg: github.com/hpcsetup/hpcsetup/ui, desc: imports run one way}
           - {pkg: github.com/hpcsetup/hpcsetup/steps, desc: imports run one way}
           - {pkg: github.com/hpcsetup/hpcsetup/profiles, desc: profiles and remote know nothing of each other}
+    modernize:
+      # Scripts are joined from a few dozen pieces, where += reads better and costs nothing.
+      disable: [stringsbuilder]
     staticcheck:
       dot-import-whitelist: [github.com/hpcsetup/hpcsetup/e2e/harness]
   exclusions:

@@ -23,7 +23,7 @@ test-full:
 # The support table, and the golden files.
 generate:
 	go test ./e2e -run Marks -update
-	go test ./steps/export -update
+	go test ./steps/export -run Reference -update
 
 lint:
 	@scripts/need.sh lint

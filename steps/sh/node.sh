@@ -103,7 +103,8 @@ fail_with_log() {
 }
 
 check_service() {
-	systemctl --quiet is-enabled "$1" 2>/dev/null && systemctl --quiet is-active "$1" || fail "$1 is not running, now and at boot"
+	systemctl --quiet is-enabled "$1" 2>/dev/null || fail "$1 does not start at boot"
+	systemctl --quiet is-active "$1" || fail "$1 is not running"
 }
 
 put_service() {
