@@ -28,7 +28,8 @@ func Empty(version string, names ...string) (packages []Package) {
 func (s *Site) Apt(key Key, place, suite string, packages ...Package) {
 	dir := Files{}.write(s.t, s.Path(place))
 	for _, p := range packages {
-		tree := p.Files.write(s.t, s.t.TempDir()+"/tree")
+		// Real packages' scripts print, and fail if they cannot.
+		tree := p.Files.write(s.t, Files{"/DEBIAN/postinst": Stub("echo configured")}.write(s.t, s.t.TempDir()+"/tree"))
 		Write(s.t, tree+"/DEBIAN/control", fmt.Sprintf("Package: %s\nVersion: %s\nArchitecture: all\nMaintainer: none\nDescription: stand-in\n%s\n", p.Name, p.Version, p.Fields))
 		Exec(s.t, "dpkg-deb", "--root-owner-group", "-Zgzip", "--build", tree, dir).Exits(0)
 	}

@@ -152,7 +152,7 @@ transact() {
 		Dir::Cache::srcpkgcache "";
 		Acquire::Languages "none";
 		Acquire::CompressionTypes::Order { "uncompressed"; };
-		APT::Status-Fd "1";
+		APT::Status-Fd "3";
 		Dpkg::Use-Pty "false";
 		Dpkg::Lock::Timeout "600";
 		Dpkg::Options { "--force-confdef"; "--force-confold"; };
@@ -161,7 +161,7 @@ transact() {
 	# needrestart would restart services, slurmd among them, and end users' jobs.
 	export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
 	apt-get -qq -c "$repository/apt.conf" update >/dev/null
-	# Not a pipeline's status, which would be sed's.
-	{ apt-get -q -c "$repository/apt.conf" install --yes --no-install-recommends --allow-downgrades --ignore-hold --allow-change-held-packages "$@" 2>&1 </dev/null && : >"$repository/ok"; } |
+	# Not a pipeline's status, which would be sed's. Progress has a descriptor to itself, as apt closes that one for packages' scripts.
+	{ apt-get -q -c "$repository/apt.conf" install --yes --no-install-recommends --allow-downgrades --ignore-hold --allow-change-held-packages "$@" 2>&1 3>&1 </dev/null && : >"$repository/ok"; } |
 		sed -u -e '/^dlstatus:\|^Get:/d' -e 's/^pmstatus:.*:\([0-9]*\)\.[0-9]*:.*/::percent \1/' -e 's/^E: /::fail apt: /' -e 's/^pmerror:\([^:]*\):[^:]*:/::fail \1: /'
 }
