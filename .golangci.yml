@@ -44,4 +44,4 @@ linters:
     presets: [std-error-handling]
     rules:
     # Tests read as stories in the harness's words.
-    - {path: ^(e2e|bench)/, linters: [revive], text: dot-imports}
+    - {source: hpcsetup/e2e/harness"$, linters: [revive], text: dot-imports}

@@ -1,5 +1,7 @@
 # Each target installs what it lacks, and says so.
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
+# A cache that checkouts share answers with another checkout's paths.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
 .PHONY: build demo test test-full generate lint bench
 

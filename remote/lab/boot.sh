@@ -8,6 +8,7 @@ if [ -n "${LAB_ADDRESS-}" ]; then
 	ip address add "$LAB_ADDRESS" dev eth0
 	ip link set eth0 up
 	rdma link add rxe0 type rxe netdev eth0
+	echo 1 >/sys/devices/system/cpu/cpu1/online
 fi
 
 if [ ! -e /etc/hosts ]; then
