@@ -7,7 +7,7 @@ echo '/dev/vda / ext4 defaults 0 1' >"$root/etc/fstab"
 printf '%s\n' 9pnet_virtio 9p rdma_rxe >"$root/etc/modules-load.d/lab.conf"
 rm "$root/etc/hostname"
 # With every driver in it, an emulated machine takes a quarter of an hour to rebuild its initramfs.
-printf '%s\n' virtio_pci virtio_blk ext4 crc32c_generic >>"$root/etc/initramfs-tools/modules"
+printf '%s\n' virtio_pci virtio_blk virtio_net ext4 crc32c_generic >>"$root/etc/initramfs-tools/modules"
 echo MODULES=list >"$root/etc/initramfs-tools/conf.d/lab"
 chroot "$root" update-initramfs -u -k all >/dev/null
 
