@@ -15,20 +15,12 @@ import (
 	. "github.com/hpcsetup/hpcsetup/e2e/harness"
 	"github.com/hpcsetup/hpcsetup/e2e/standin"
 	"github.com/hpcsetup/hpcsetup/profiles"
-	"github.com/hpcsetup/hpcsetup/remote/lab"
 )
 
 const (
 	nvidia   = "developer.download.nvidia.com/compute/"
 	mellanox = "linux.mellanox.com/public/repo/"
 )
-
-func everywhere(t *testing.T, l *Lab, script string) {
-	t.Helper()
-	for _, host := range append(lab.Compute(l.Nodes), lab.Head) {
-		l.Console(t, host, script).Exits(0)
-	}
-}
 
 // passOff has the lab's Debian nodes say that they run something else, as stand-ins.
 func passOff(t *testing.T, l *Lab, id, version string) {

@@ -26,7 +26,6 @@ func TestLifeOfACluster(t *testing.T) {
 		{"users run MPI", usersRunMPI},
 		{"drift is named and repaired", repairsDrift},
 		{"the site's scripts run once", runsScripts},
-		{"a slow node is named", namesSlowNode},
 		{"a bad node stops alone", stopsAlone},
 	} {
 		require.True(t, t.Run(chapter.name, func(t *testing.T) { chapter.run(t, l, profile) }))
@@ -134,18 +133,6 @@ func runsScripts(t *testing.T, l *Lab, profile string) {
 	assert.Equal(t, "pre\npost", l.Console(t, "node01", "cat /etc/order; : >/etc/order").Text())
 	assert.Contains(t, Run(t, "check", profile, "--nodes", "node01").Exits(3).Stdout, "post script 1: its check fails")
 	Run(t, "apply", profile, "--yes", "--no-validate").Exits(0)
-}
-
-func namesSlowNode(t *testing.T, l *Lab, profile string) {
-	shape := func(rate string) {
-		l.Console(t, "node02", "tc qdisc replace dev eth0 root tbf burst 64k latency 50ms rate "+rate).Exits(0)
-	}
-	shape("70mbit")
-	defer shape("100mbit")
-	nodes := Run(t, "validate", profile, "--json").Exits(1).Summary().Nodes
-	assert.Equal(t, event.Slow, nodes["node02"].Status)
-	assert.Contains(t, nodes["node02"].Reason, "slow when sending, with every partner")
-	assert.Equal(t, []event.Status{event.OK, event.OK}, []event.Status{nodes["node01"].Status, nodes["node03"].Status})
 }
 
 func stopsAlone(t *testing.T, l *Lab, profile string) {

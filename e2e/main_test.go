@@ -57,3 +57,10 @@ func changed(summary event.Summary) map[string]int {
 	}
 	return counts
 }
+
+func everywhere(t *testing.T, l *Lab, script string) {
+	t.Helper()
+	for _, host := range append(lab.Compute(l.Nodes), lab.Head) {
+		l.Console(t, host, script).Exits(0)
+	}
+}

@@ -1,5 +1,3 @@
-//go:build full
-
 package e2e
 
 import (
@@ -10,14 +8,14 @@ import (
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
-const slurmPackages = "packages: [munge, slurmctld, slurmd, slurm-client]"
+const slurmPackages = "munge, slurmctld, slurmd, slurm-client"
 
 // startSlurm runs the real Slurm, which a profile must have installed, with its controller on the head.
 func startSlurm(t *testing.T, l *Lab, nodes ...string) {
 	t.Helper()
 	config := strings.Join([]string{
 		"ClusterName=lab", "SlurmctldHost=head", "SlurmUser=root", "StateSaveLocation=/var/lib/slurm/slurmctld", "SlurmdSpoolDir=/var/lib/slurm/slurmd",
-		"ProctrackType=proctrack/linuxproc", "TaskPlugin=task/none", "ReturnToService=2", "SlurmdParameters=config_overrides", "MessageTimeout=60",
+		"ProctrackType=proctrack/linuxproc", "TaskPlugin=task/none", "ReturnToService=2", "SlurmdParameters=config_overrides", "SlurmdLogFile=/var/log/slurm/slurmd.log", "MessageTimeout=60",
 		"NodeName=" + strings.Join(nodes, ",") + " CPUs=1", "PartitionName=all Nodes=ALL Default=YES", "",
 	}, "\n")
 	root := func(host, script string) { l.SSH(t, host, shell.Line("sudo sh -ec", script)).Exits(0) }

@@ -70,7 +70,7 @@ func TestVMsReboot(t *testing.T) {
 	write := func(stack string) string {
 		return Write(t, l.Profile(), "version: 1\ncatalog: site.yaml\nssh: {config: ./ssh_config}\nnodes: {head: head, compute: 'head,node01'}\n"+stack)
 	}
-	profile := write(Read(t, "testdata/stand-in/driver.yaml") + "  " + slurmPackages + "\n")
+	profile := write(Read(t, "testdata/stand-in/driver.yaml") + "  packages: [" + slurmPackages + "]\n")
 	apply := func(t *testing.T, flags ...string) Result {
 		return Run(t, append([]string{"apply", profile, "--yes", "--no-validate", "--json"}, flags...)...).Exits(1)
 	}

@@ -27,6 +27,7 @@ var (
 	packageSpec = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.+-]*[A-Za-z0-9+](=[A-Za-z0-9_.+:~*?-]+)?$`)
 	pipSpec     = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]*(\[[A-Za-z0-9_,-]+\])?( ?[<>=!~]=? ?[A-Za-z0-9_.*+!-]+,?)*$`)
 	word        = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.+-]{0,99}$`)
+	moduleName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.+@/-]*$`)
 	sha256Hex   = regexp.MustCompile(`^[0-9a-f]{64}$`)
 )
 
@@ -47,6 +48,8 @@ func (p *Profile) Check() error {
 		{"nodes.compute", CheckHosts(p.Nodes.Compute...)},
 		{"fabric.transport", unless(slices.Contains([]string{"", Auto, RDMA, TCP}, p.Fabric.Transport), "%q is not a transport; use auto, rdma or tcp", p.Fabric.Transport)},
 		{"fabric.rate", rateFault},
+		{"fabric.rails", p.Fabric.checkRails()},
+		{"fabric.thresholds", p.Fabric.Thresholds.check()},
 		{"fabric.network", Optional(checkNetwork)(p.Fabric.Network)},
 		{"fabric.ipoib", Optional(checkNetwork)(p.Fabric.IPoIB)},
 		{"fabric.opensm", each(p.Fabric.OpenSM, func(host string) error {
@@ -73,7 +76,7 @@ func (p *Profile) Check() error {
 		{"paths.modules", Optional(CheckDirectory)(p.Paths.Modules)},
 	}
 	for _, key := range p.Stack.Keys() {
-		rules = append(rules, rule{Place(key), p.Stack.Component(key).check()})
+		rules = append(rules, rule{Place(key), p.Stack.Component(key).check(key)})
 	}
 	for _, r := range rules {
 		if r.fault != nil {
@@ -167,8 +170,13 @@ func checkExtras(extras []Component) error {
 	return nil
 }
 
-func (c *Component) check() error {
+func (c *Component) check(key string) error {
 	return cmp.Or(
+		unless(c.Path == "" && len(c.Module) == 0 || strings.EqualFold(c.Use, Existing) && (key == "mpi" || key == "osu"), "path and module are for an mpi or osu with `use: existing`"),
+		Optional(CheckDirectory)(c.Path),
+		each(c.Module, func(name string) error {
+			return unless(moduleName.MatchString(name), "%q is not a module; write it as in openmpi/4.1, and several as a list", name)
+		}),
 		unless(c.Use != "" || reflect.ValueOf(*c).IsZero(), "the long form needs `use`, as in {use: openmpi@5.0.10, from: conda-forge}"),
 		each(strings.Split(c.Use, "@"), Optional(CheckWord)),
 		Optional(CheckDigest)(c.SHA256),

@@ -25,6 +25,9 @@ type Component struct {
 	URL    string `yaml:"url,omitempty"`
 	SHA256 string `yaml:"sha256,omitempty"`
 	Git    string `yaml:"git,omitempty"`
+	// Path or Module says where an existing MPI or OSU is.
+	Path   string `yaml:"path,omitempty"`
+	Module List   `yaml:"module,omitempty,flow"`
 }
 
 type longForm Component

@@ -149,7 +149,7 @@ func (s *shape) check(node *yaml.Node, t reflect.Type, name string) *Error {
 		}
 	default:
 		if node.Kind != yaml.ScalarNode || t.Kind() != reflect.String && node.Decode(reflect.New(t).Interface()) != nil {
-			expected := map[reflect.Kind]string{reflect.String: "a single value", reflect.Pointer: "true or false", reflect.Bool: "true or false"}[t.Kind()]
+			expected := map[reflect.Kind]string{reflect.String: "a single value", reflect.Pointer: "true or false", reflect.Bool: "true or false", reflect.Float64: "a number, without quotes or a % sign"}[t.Kind()]
 			if expected == "" {
 				expected = "a whole number, without quotes"
 			}

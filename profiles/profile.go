@@ -89,23 +89,6 @@ type Stack struct {
 	Breaks List `yaml:"breaks,omitempty,flow"`
 }
 
-// Transports that a fabric may ask for.
-const (
-	Auto = "auto"
-	RDMA = "rdma"
-	TCP  = "tcp"
-)
-
-// Fabric says what the network between the nodes should deliver.
-type Fabric struct {
-	Transport string `yaml:"transport,omitempty"`
-	Rate      string `yaml:"rate,omitempty"`
-	Network   string `yaml:"network,omitempty"`
-	// OpenSM names the nodes that run a subnet manager. IPoIB is the subnet of the InfiniBand interfaces.
-	OpenSM List   `yaml:"opensm,omitempty,flow"`
-	IPoIB  string `yaml:"ipoib,omitempty"`
-}
-
 // SSHD is the operator's policy for the nodes' SSH servers.
 type SSHD struct {
 	Settings      map[string]string `yaml:"settings,omitempty"`
@@ -138,6 +121,8 @@ type Manage struct {
 	SSHD   *bool `yaml:"sshd,omitempty"`
 	Limits *bool `yaml:"limits,omitempty"`
 	Pins   *bool `yaml:"pins,omitempty"`
+	// Firewall, if off, leaves a firewall that blocks MPI as it is.
+	Firewall *bool `yaml:"firewall,omitempty"`
 	// Slurm, if off, has hpcsetup act as though there were none.
 	Slurm *bool `yaml:"slurm,omitempty"`
 }

@@ -25,6 +25,11 @@ func ParseRate(text string) (Rate, error) {
 	return Rate(number) * map[string]Rate{"k": 1e3, "m": 1e6, "g": 1e9, "t": 1e12}[parts[2]], err
 }
 
+// Text is the rate as a profile writes it.
+func (r Rate) Text() string {
+	return strings.ToLower(strings.NewReplacer(" ", "", "/s", "").Replace(r.String()))
+}
+
 // MBps is the rate in osu_bw's unit, millions of bytes a second.
 func (r Rate) MBps() float64 { return float64(r) / 8e6 }
 

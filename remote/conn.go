@@ -32,6 +32,14 @@ func newConn(pool *Pool, link *link) *Conn {
 // HostKey is the key that the node proved it holds, and that known_hosts vouched for.
 func (c *Conn) HostKey() string { return c.hostKey }
 
+// User is who logged in.
+func (c *Conn) User() string { return c.endpoint.get("user") }
+
+// Unprivileged reports whether scripts run as User, where they otherwise run as root.
+func (c *Conn) Unprivileged() bool {
+	return c.pool.options.Suffices != nil && c.pool.options.Suffices(c.User())
+}
+
 // Alive reports whether the connection still stands.
 func (c *Conn) Alive() bool { return c.alive() }
 

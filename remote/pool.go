@@ -19,6 +19,8 @@ import (
 type Options struct {
 	Config, User string
 	Jump         []string
+	// Suffices, if set, picks the logins whose scripts run as they are, and not as root.
+	Suffices func(user string) bool
 	// Ask gets a password, passphrase or code from the operator. It is nil where nobody can answer.
 	Ask func(ctx context.Context, question string) (string, error)
 }

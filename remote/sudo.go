@@ -19,7 +19,7 @@ func (c *Conn) asRoot(ctx context.Context, run func(sudo, password string) (bega
 	password := c.sudoPassword
 	c.mu.Unlock()
 	sudo, typed := sudoWithout, ""
-	if c.endpoint.get("user") == "root" {
+	if c.User() == "root" || c.Unprivileged() {
 		sudo = ""
 	} else if password != nil {
 		sudo, typed = sudoWith, *password+"\n"
@@ -42,7 +42,7 @@ func (c *Conn) asRoot(ctx context.Context, run func(sudo, password string) (bega
 
 // learnSudoPassword tries passwords with nothing after them, so that sudo cannot take a script for further guesses.
 func (c *Conn) learnSudoPassword(ctx context.Context) error {
-	user := c.endpoint.get("user")
+	user := c.User()
 	question := fmt.Sprintf("sudo password for %s@%s", user, c.endpoint.name)
 	password, err := c.pool.secrets.find(ctx, "login "+user+"@nodes", question, func(password string) (bool, error) {
 		_, err := c.session(ctx, sudoWith+"true", password+"\n", Command{})

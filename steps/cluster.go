@@ -43,7 +43,7 @@ func (c Cluster) Shared() []Step {
 
 // Own returns the steps that depend on what a node is.
 func (t Target) Own() []Step {
-	own := slices.Concat(t.software(), t.subnetManager(), t.sshd(), t.reboot(), t.gpus(), t.ports())
+	own := slices.Concat(t.software(), t.subnetManager(), t.slurmMemlock(), t.firewall(), t.sshd(), t.reboot(), t.gpus(), t.ports())
 	return append(t.drain(own), own...)
 }
 

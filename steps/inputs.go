@@ -84,6 +84,14 @@ func (t Target) Files() (files []catalog.File) {
 	return files
 }
 
+// Source returns the tarball of a component that is built, if the stack has one.
+func (t Target) Source(key string) (profiles.Download, bool) {
+	if files := t.part(key).Downloads(); len(files) > 0 {
+		return t.download(files[0]), true
+	}
+	return profiles.Download{}, false
+}
+
 // Origin is a file as the catalog has it. Its URL is its key in the lock, which holds the digest where the catalog has none.
 func Origin(file catalog.File) profiles.Download {
 	origin := profiles.Download{Name: file.Name(), URL: file.URL, SHA256: file.SHA256}

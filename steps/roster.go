@@ -19,7 +19,7 @@ type Seen struct {
 }
 
 // Enrol writes the lock's roster: the profile's nodes as they were seen, or else as they were last seen.
-// It returns, by name, why a node that was seen cannot be part of the cluster.
+// It returns, by name, why a node that was seen cannot be part of a cluster.
 func (c Cluster) Enrol(seen []Seen) (blockers map[string]string) {
 	blockers = map[string]string{}
 	members := map[string]profiles.Member{}
@@ -42,9 +42,6 @@ func (c Cluster) Enrol(seen []Seen) (blockers map[string]string) {
 		default:
 			hostnames[node.FQDN] = node.Name
 			members[node.Name] = profiles.Member{Name: node.Name, Hostname: node.FQDN, Address: address.String(), Port: node.SSHD.Port, HostKey: node.HostKey}
-			if unfit := c.unfit(node.Node); unfit != "" {
-				blockers[node.Name] = unfit
-			}
 		}
 	}
 	c.Lock.Roster = nil
@@ -56,7 +53,8 @@ func (c Cluster) Enrol(seen []Seen) (blockers map[string]string) {
 	return blockers
 }
 
-func (c Cluster) unfit(node facts.Node) string {
+// Unfit says why the stack cannot be installed on a node, if it cannot.
+func (c Cluster) Unfit(node facts.Node) string {
 	if !catalog.Covers(c.Stack.OS, node.OS) {
 		return fmt.Sprintf("it runs %s, and the stack is for %s; reinstall it, give it a profile of its own, or change stack.os", node.OS, c.Stack.OS)
 	}

@@ -64,9 +64,11 @@ func functions(names ...string) (all string) {
 
 // Library defines the shell functions that steps call on a system.
 func Library(system catalog.System) string {
-	return shell.Set("file_functions", shell.Set("block_begin", blockBegin)+shell.Set("block_end", blockEnd)+functions("files")) + "eval \"$file_functions\"\n" +
-		functions("node", "packages", "prefix", "sshd", system.Manager)
+	return NodeLibrary + functions("packages", "prefix", "sshd", system.Manager)
 }
+
+// NodeLibrary is the part of the Library that is the same on every system.
+var NodeLibrary = shell.Set("file_functions", shell.Set("block_begin", blockBegin)+shell.Set("block_end", blockEnd)+functions("files")) + "eval \"$file_functions\"\n" + functions("node")
 
 // Digest identifies a list of inputs.
 func Digest(inputs ...string) string {

@@ -2,6 +2,7 @@
 package harness
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -61,6 +62,24 @@ func Exec(t testing.TB, program string, args ...string) Result {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
 	require.NotNil(t, cmd.ProcessState, "cannot run %s: %v", program, err)
+	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String(), t}
+}
+
+// RunUntil runs hpcsetup, and interrupts it once it has printed a line with that text.
+func RunUntil(t testing.TB, text string, args ...string) Result {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	cmd := exec.CommandContext(t.Context(), Program, args...)
+	cmd.Stderr = &stderr
+	pipe, err := cmd.StdoutPipe()
+	require.NoError(t, err)
+	require.NoError(t, cmd.Start())
+	for lines := bufio.NewScanner(pipe); lines.Scan(); {
+		if stdout.WriteString(lines.Text() + "\n"); strings.Contains(lines.Text(), text) {
+			_ = cmd.Process.Signal(os.Interrupt) // it may have ended by itself
+		}
+	}
+	_ = cmd.Wait() // the exit code says
 	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String(), t}
 }
 

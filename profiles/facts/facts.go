@@ -9,14 +9,18 @@ type Node struct {
 	Hostname, FQDN string
 	// OS is ID@VERSION_ID from os-release, and Arch is from uname.
 	OS, Arch string
-	CPUs     int
-	Kernel   Kernel
-	Desktop  bool
+	// Model is the maker's name for the machine.
+	Model   string
+	CPUs    int
+	Kernel  Kernel
+	Desktop bool
 
 	// Tools holds the paths of the programs of interest that are installed, by name.
 	Tools map[string]string
 	// MPIBanner is the start of `mpiexec --version`. CUDAVersion is nvcc's, and OFEDVersion ofed_info's.
 	MPIBanner, CUDAVersion, OFEDVersion string
+	// MPIEnv is what a login sets for the site's MPI, once that has been looked for.
+	MPIEnv map[string]string
 	// PMI lists the ways in which Slurm can start an MPI, if there is a Slurm.
 	PMI []string
 
@@ -30,7 +34,9 @@ type Node struct {
 	Runfile bool
 	Ports   []Port
 	Links   []Link
-	SSHD    SSHD
+	// FileServers are those of its network file systems.
+	FileServers []netip.Addr
+	SSHD        SSHD
 
 	// AccountUID is the MPI account's, if it exists. TakenIDs are the candidate user and group ids that are in use.
 	AccountUID int
@@ -76,6 +82,8 @@ type Port struct {
 	Number int
 	// Address is its adapter's on the PCI bus, if it has one.
 	Address string
+	// Link names its network interface, if it has one.
+	Link string
 	// State is ACTIVE, INIT or DOWN, and Layer InfiniBand or Ethernet.
 	State, Layer string
 	// Rate is the data rate in bits a second.

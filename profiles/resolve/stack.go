@@ -21,6 +21,8 @@ type Part struct {
 	catalog.Entry
 	// Site is true of a component that the site installed, in its Prefix.
 	Site bool
+	// Program is the one by which such a component was found.
+	Program string
 }
 
 func (p Part) present() bool { return p.Component != "" }

@@ -13,10 +13,11 @@ import (
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
+	"github.com/hpcsetup/hpcsetup/steps/slurm"
 	"github.com/hpcsetup/hpcsetup/steps/store"
 )
 
-// Apply writes the lock, carries out the last Plan, and ends with Validate if asked to.
+// Apply writes the lock, carries out the last Plan, and ends with validation if asked to.
 func (r *Run) Apply(ctx context.Context, validate bool) error {
 	nodes := r.active()
 	if len(nodes) == 0 {
@@ -58,7 +59,7 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 	// A jump host that rebooted took the connections behind it along.
 	each(where(r.active(), func(n *node) bool { return !n.conn.Alive() }), func(n *node) error { return r.login(ctx, n) })
 	if r.discard(ctx); validate {
-		return r.Validate(ctx)
+		return r.validate(ctx, slurm.Allocation{})
 	}
 	r.resume(ctx)
 	r.qualify()

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/resolve"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/store"
@@ -34,35 +35,53 @@ func (r *Run) Check(ctx context.Context) error {
 	return nil
 }
 
-// Resolve settles the stack and the roster, and stops the nodes that do not belong.
-func (r *Run) Resolve() error {
+// resolve settles the stack and the roster, and stops the nodes that do not belong.
+func (r *Run) resolve(ctx context.Context) error {
 	r.supplies, r.unverified = nil, nil
 	nodes := r.connected()
 	if len(nodes) == 0 {
 		return nil
 	}
+	if r.usesSiteMPI() {
+		if err := r.findSiteMPI(ctx); err != nil {
+			return err
+		}
+	}
 	resolver, err := r.Resolver()
 	if err != nil {
 		return err
 	}
-	seen := make([]steps.Seen, len(nodes))
-	for i, n := range nodes {
-		n.result, n.gaps, n.transaction = event.Result{}, nil, steps.Transaction{}
-		seen[i] = steps.Seen{Name: n.name, HostKey: n.conn.HostKey(), Node: n.facts}
+	if r.foreign {
+		return r.resolveForeign(ctx, resolver)
 	}
 	stack, err := resolver.Resolve()
 	if err != nil {
 		return err
 	}
 	resolver.Pin(stack)
-	lock := resolver.Lock
-	lock.UID = steps.AccountUID(lock.UID, resolver.Nodes)
+	resolver.Lock.UID = steps.AccountUID(resolver.Lock.UID, resolver.Nodes)
+	r.store = store.Store{Library: steps.Library(stack.System), Account: r.profile.Account(), Emit: r.Emit}
+	r.place(stack, resolver.Lock)
+	for _, n := range where(nodes, (*node).usable) {
+		if unfit := r.cluster.Unfit(n.facts); unfit != "" {
+			n.stop(errors.New(unfit))
+		}
+	}
+	return nil
+}
+
+// place makes the roster, and puts a stack on each node that can be in it.
+func (r *Run) place(stack resolve.Stack, lock *profiles.Lock) {
+	nodes := r.connected()
+	seen := make([]steps.Seen, len(nodes))
+	for i, n := range nodes {
+		n.result, n.gaps, n.transaction = event.Result{}, nil, steps.Transaction{}
+		seen[i] = steps.Seen{Name: n.name, HostKey: n.conn.HostKey(), Node: n.facts}
+	}
 	r.cluster = steps.Cluster{
 		Catalog: r.catalog, Profile: r.profile, Stack: stack, Lock: lock, Locate: store.Locator(r.catalog, r.profile.Stack.Downloads),
 		Deep: r.Deep, Force: r.Force,
 	}
-	r.store = store.Store{Library: steps.Library(stack.System), Account: r.profile.Account(), Emit: r.Emit}
-
 	blockers := r.cluster.Enrol(seen)
 	members := map[string]profiles.Member{}
 	for _, member := range lock.Roster {
@@ -73,12 +92,11 @@ func (r *Run) Resolve() error {
 			n.stop(errors.New(blockers[n.name]))
 		}
 	}
-	return nil
 }
 
 // compare finds each node's gaps.
 func (r *Run) compare(ctx context.Context) error {
-	if err := r.Resolve(); err != nil || len(r.active()) == 0 {
+	if err := r.resolve(ctx); err != nil || len(r.active()) == 0 {
 		return err
 	}
 	seen := map[string]bool{}

@@ -143,7 +143,9 @@ func (r *Run) awaitReturn(ctx context.Context, n *node, away absence) error {
 
 // resume gives back to Slurm the nodes that hpcsetup drained, in this run or an earlier one, and that are now accepted.
 func (r *Run) resume(ctx context.Context) {
-	each(where(r.active(), func(n *node) bool { return n.facts.Drained && n.result.Status == event.OK && n.caveat() == "" }), func(n *node) error {
+	each(where(r.active(), func(n *node) bool {
+		return !r.foreign && n.facts.Drained && n.result.Status == event.OK && n.caveat() == ""
+	}), func(n *node) error {
 		if err := n.conn.Run(ctx, remote.Command{Script: steps.Resume()}); err != nil {
 			return fmt.Errorf("it could not be resumed in Slurm: %w", err)
 		}

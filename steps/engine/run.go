@@ -17,6 +17,7 @@ import (
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
+	"github.com/hpcsetup/hpcsetup/steps/site"
 	"github.com/hpcsetup/hpcsetup/steps/store"
 )
 
@@ -41,7 +42,8 @@ type Options struct {
 	TrustDownloads bool
 	// Reboot allows reboots, and Force disturbing nodes that are in use.
 	Reboot, Force bool
-	Emit          event.Sink
+	Validation
+	Emit event.Sink
 	// Operator is nil where nobody can answer.
 	Operator Operator
 }
@@ -62,16 +64,21 @@ type Run struct {
 	supplies   []*supply
 	unverified []event.Unverified
 	verdict    *event.Verdict
+	// foreign is true of a cluster that is only to be timed, with the site's MPI.
+	foreign bool
+	siteMPI *site.MPI
 }
 
 type node struct {
 	name     string
 	role     steps.Role
 	selected bool
-	conn     *remote.Conn
-	facts    facts.Node
-	member   profiles.Member
-	result   event.Result
+	// partner is true of one that is only there for the selected to be timed against.
+	partner bool
+	conn    *remote.Conn
+	facts   facts.Node
+	member  profiles.Member
+	result  event.Result
 
 	target steps.Target
 	// wanted holds all the node's steps, and gaps those that it lacks.
@@ -104,27 +111,53 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 	if err := resolver.Check(); err != nil {
 		return nil, err
 	}
-	wanted, err := hostlist.Expand(options.Nodes)
-	if err != nil {
-		return nil, &profiles.Error{Message: "--nodes: " + err.Error()}
-	}
-	strangers, isCompute := set(wanted), set(profile.Compute())
-	for i, name := range profile.Hosts() {
-		if selected := options.Nodes == "" || strangers[name]; selected || i == 0 {
-			r.nodes = append(r.nodes, &node{name: name, selected: selected, role: steps.Role{Name: name, IsHead: i == 0, IsCompute: isCompute[name]}})
-		}
-		delete(strangers, name)
-	}
-	if len(strangers) > 0 || options.Nodes != "" && len(wanted) == 0 {
-		wanted = slices.DeleteFunc(wanted, func(name string) bool { return !strangers[name] })
-		return nil, &profiles.Error{Message: fmt.Sprintf("--nodes: the profile has no %q; its nodes are %s", hostlist.Fold(wanted), hostlist.Fold(profile.Hosts()))}
+	if err := r.selectNodes(); err != nil {
+		return nil, err
 	}
 	ssh := remote.Options{Config: profile.SSH.Config, User: profile.SSH.User, Jump: profile.SSH.Jump}
 	if options.Operator != nil {
 		ssh.Ask = options.Operator.Secret
 	}
+	if r.foreign = options.Only && len(resolver.Lock.Roster) == 0 && r.usesSiteMPI(); r.foreign {
+		ssh.Suffices = func(user string) bool { return profile.RunAs == "" || profile.RunAs == user }
+	}
 	r.pool = remote.NewPool(ssh)
 	return r, nil
+}
+
+func (r *Run) selectNodes() error {
+	chosen, err := r.among("--nodes", r.Nodes)
+	if err != nil {
+		return err
+	}
+	partners, err := r.among("--against", r.Against)
+	if err != nil {
+		return err
+	}
+	isCompute := set(r.profile.Compute())
+	for i, name := range r.profile.Hosts() {
+		n := &node{name: name, partner: partners[name], role: steps.Role{Name: name, IsHead: i == 0, IsCompute: isCompute[name]}}
+		if n.selected = (r.Nodes == "" || chosen[name]) && !n.partner; n.selected || n.partner || i == 0 {
+			r.nodes = append(r.nodes, n)
+		}
+	}
+	if r.Against != "" && !slices.ContainsFunc(r.nodes, func(n *node) bool { return n.selected && n.role.IsCompute }) {
+		return &profiles.Error{Message: "--against leaves no compute node to test; name only the known-good partners there"}
+	}
+	return nil
+}
+
+// among reads a range of the profile's nodes.
+func (r *Run) among(flag, nodes string) (map[string]bool, error) {
+	wanted, err := hostlist.Expand(nodes)
+	if err != nil {
+		return nil, &profiles.Error{Message: flag + ": " + err.Error()}
+	}
+	known := set(r.profile.Hosts())
+	if strangers := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return known[name] }); len(strangers) > 0 || nodes != "" && len(wanted) == 0 {
+		return nil, &profiles.Error{Message: fmt.Sprintf("%s: the profile has no %q; its nodes are %s", flag, hostlist.Fold(strangers), hostlist.Fold(r.profile.Hosts()))}
+	}
+	return set(wanted), nil
 }
 
 // Resolver resolves against the lock as it is on disk, and the nodes that have answered.
@@ -140,6 +173,14 @@ func (r *Run) Answered() (names []string, nodes []facts.Node) {
 		names, nodes = append(names, n.name), append(nodes, n.facts)
 	}
 	return names, nodes
+}
+
+// Computing returns what the compute nodes that answered are.
+func (r *Run) Computing() (nodes []facts.Node) {
+	for _, n := range where(r.connected(), func(n *node) bool { return n.role.IsCompute }) {
+		nodes = append(nodes, n.facts)
+	}
+	return nodes
 }
 
 // Close ends the connections.

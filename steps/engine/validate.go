@@ -1,50 +1,129 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
+	"sync"
 
+	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
 	"github.com/hpcsetup/hpcsetup/steps/event"
+	"github.com/hpcsetup/hpcsetup/steps/record"
+	"github.com/hpcsetup/hpcsetup/steps/slurm"
 	"github.com/hpcsetup/hpcsetup/steps/validate"
 )
 
-// Validate times the fabric with osu_bw, after Apply or Resolve. The head takes part if it is a compute node, or if one would be alone.
+// Validation adjusts how nodes are timed.
+type Validation struct {
+	// Only is true of a run that does nothing else, which on a cluster that hpcsetup did not install needs no root.
+	Only     bool
+	AllPairs bool
+	// Against is the range of known-good partners.
+	Against string
+	// Slurm, if set, has idle nodes taken through the scheduler.
+	Slurm *slurm.Request
+}
+
+// fewPartners are enough for fewer subjects than that. More subjects get as many partners as they are.
+const fewPartners = 4
+
+var errJobEnded = errors.New("the Slurm job ended before the validation did; ask for a partition with a longer limit")
+
+// Validate times the fabric, after Probe.
 func (r *Run) Validate(ctx context.Context) error {
-	if len(r.active()) == 0 {
-		return ctx.Err()
+	var job slurm.Allocation
+	if r.Slurm != nil && len(r.connected()) > 0 {
+		var err error
+		if job, err = r.allocate(ctx); err != nil {
+			return err
+		}
+		defer job.Release()
 	}
-	expected := where(r.nodes, func(n *node) bool { return n.selected && n.role.IsCompute })
-	timed := where(expected, (*node).usable)
-	if head := r.nodes[0]; len(timed) == 1 && timed[0] != head && head.usable() {
-		timed = append(timed, head)
-		if head.selected {
+	if err := r.resolve(ctx); err != nil {
+		return err
+	}
+	for _, n := range r.nodes {
+		if reason, refused := job.Refused[n.name]; refused {
+			n.stop(held{event.Skipped, reason})
+		}
+	}
+	return r.validate(ctx, job)
+}
+
+func (r *Run) allocate(ctx context.Context) (slurm.Allocation, error) {
+	hosts := map[string]string{}
+	for _, n := range where(r.nodes, func(n *node) bool { return n.selected && n.role.IsCompute || n.partner }) {
+		hosts[n.name] = n.facts.Hostname
+	}
+	r.phase("asking Slurm for the idle nodes")
+	job, err := slurm.Allocate(ctx, r.session(r.connected()[0]), hosts, *r.Slurm)
+	// pam_slurm_adopt lets a user in only where they have a job.
+	each(where(r.nodes, func(n *node) bool { return err == nil && n.conn == nil && job.Held[n.name] != "" }), func(n *node) error {
+		_ = r.connect(ctx, n) // it keeps the reason that it has
+		return nil
+	})
+	return job, err
+}
+
+// cast returns the nodes that should be timed, and those that take part. The head joins in if one would be alone.
+func (r *Run) cast() (expected, timed []*node) {
+	expected = where(r.nodes, func(n *node) bool { return n.selected && n.role.IsCompute })
+	timed = where(expected, (*node).usable)
+	partners := where(r.nodes, func(n *node) bool { return n.partner && n.usable() })
+	if head := r.nodes[0]; len(timed) == 1 && r.Against == "" && timed[0] != head && head.usable() {
+		if timed = append(timed, head); head.selected {
 			expected = append(expected, head)
 		}
 	}
+	return expected, append(timed, partners[:min(len(partners), max(fewPartners, len(timed)))]...)
+}
+
+func (r *Run) validate(ctx context.Context, job slurm.Allocation) error {
+	expected, timed := r.cast()
 	for _, n := range r.active() {
 		n.result.Status = event.OK
 	}
-	if len(timed) == 0 {
+	leave := func(reason string) error {
+		for _, n := range timed {
+			n.result.Status, n.result.Reason = event.Untested, reason
+		}
 		return ctx.Err()
 	}
+	if !slices.ContainsFunc(timed, func(n *node) bool { return n.selected }) {
+		return ctx.Err()
+	}
+	if r.Against != "" && !timed[len(timed)-1].partner {
+		return leave("none of the partners that --against names could be used: " + where(r.nodes, func(n *node) bool { return n.partner })[0].result.Reason)
+	}
 	benchmark, err := timed[0].target.Benchmark()
-	if err == nil {
-		err = ctx.Err()
+	if err != nil {
+		return leave(err.Error())
 	}
 	nodes := make([]validate.Node, len(timed))
 	for i, n := range timed {
-		n.result.Status, n.result.Reason = event.Untested, "interrupted before it was timed"
-		if err != nil && ctx.Err() == nil {
-			n.result.Reason = err.Error()
+		nodes[i] = validate.Node{Member: n.member, Facts: n.facts, Session: r.session(n), Helper: !n.selected, SlurmName: job.Held[n.name]}
+	}
+	timing, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		select {
+		case <-job.Ended:
+			stop(errJobEnded)
+		case <-timing.Done():
 		}
-		nodes[i] = validate.Node{Member: n.member, Facts: n.facts, Conn: n.conn}
+	}()
+	kept := &record.Run{}
+	test := validate.Test{
+		Benchmark: benchmark, Fabric: r.profile.Fabric, Srun: job.Srun, Emit: r.tap(kept),
+		LiftedMemlock: r.cluster.LiftsMemlock(), AllPairs: r.AllPairs, Force: r.Force,
 	}
-	if err != nil {
-		return ctx.Err()
-	}
-	test := validate.Test{Benchmark: benchmark, Library: r.store.Library, Account: r.profile.Account(), Fabric: r.profile.Fabric, Emit: r.Emit}
-	verdict, results := test.Run(ctx, nodes)
+	verdict, results := test.Run(timing, nodes)
 	if ctx.Err() != nil {
-		return ctx.Err()
+		return leave("interrupted before it was timed")
+	} else if timing.Err() != nil {
+		return leave(errJobEnded.Error())
 	}
 	for _, n := range timed {
 		result := results[n.name]
@@ -53,7 +132,41 @@ func (r *Run) Validate(ctx context.Context) error {
 	}
 	r.resume(ctx)
 	r.qualify()
-	verdict.Of, verdict.Accepted = len(expected), len(where(expected, func(n *node) bool { return n.result.Status == event.OK }))
+	good := where(expected, func(n *node) bool { return n.result.Status == event.OK })
+	verdict.Of, verdict.Accepted, verdict.Good = len(expected), len(good), hostlist.Fold(names(good))
+	verdict.Bad = hostlist.Fold(names(where(expected, func(n *node) bool { return n.result.Status != event.OK })))
 	r.verdict = &verdict
+	r.keep(kept, expected)
 	return nil
+}
+
+// tap passes events on, and adds to a record those that it keeps.
+func (r *Run) tap(kept *record.Run) event.Sink {
+	var mu sync.Mutex
+	return func(e event.Event) {
+		r.Emit(e)
+		mu.Lock()
+		defer mu.Unlock()
+		switch e := e.(type) {
+		case event.Pair:
+			kept.Pairs = append(kept.Pairs, e)
+		case event.Launch:
+			kept.Launches = append(kept.Launches, e)
+		}
+	}
+}
+
+func (r *Run) keep(kept *record.Run, expected []*node) {
+	kept.Started, kept.Summary, kept.Thresholds = r.started, r.Summary(), r.profile.Fabric.Thresholds.OrDefaults()
+	kept.Name, kept.Profile = cmp.Or(r.profile.Name, r.profile.Handle()), cmp.Or(profiles.LocalPath(".", r.profile.File), r.profile.Handle())
+	kept.Stack = slices.DeleteFunc(r.cluster.Stack.Labels(), func(label string) bool { return label == "" })
+	subjects := set(names(expected))
+	for _, n := range where(r.nodes, func(n *node) bool { return n.selected }) {
+		kept.Machines = append(kept.Machines, record.Machine{
+			Name: n.name, Hostname: cmp.Or(n.member.Hostname, n.name), Model: n.facts.Model, OS: n.facts.OS, Kernel: n.facts.Kernel.Running, Subject: subjects[n.name],
+		})
+	}
+	if err := kept.Save(); err != nil {
+		r.verdict.Notes = append(r.verdict.Notes, "This run could not be kept for reports: "+err.Error())
+	}
 }

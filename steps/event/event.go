@@ -118,9 +118,28 @@ type Row struct {
 type Pair struct {
 	Sender   string  `json:"sender"`
 	Receiver string  `json:"receiver"`
+	Rail     string  `json:"rail,omitempty"`
 	MBps     float64 `json:"mbps"`
 	Error    string  `json:"error,omitempty"`
 	Retest   bool    `json:"retest,omitempty"`
+}
+
+// Fault is a check that a node has failed before any timing, so many seconds into the validation.
+type Fault struct {
+	Node    string  `json:"node"`
+	Rung    string  `json:"rung"`
+	Reason  string  `json:"reason"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Launch is one run of a benchmark, with what it printed.
+type Launch struct {
+	// Nodes are in the order of their ranks.
+	Nodes   []string `json:"nodes"`
+	Rail    string   `json:"rail,omitempty"`
+	Command string   `json:"command"`
+	Error   string   `json:"error,omitempty"`
+	Output  []string `json:"output"`
 }
 
 // Type implements Event.
@@ -155,3 +174,9 @@ func (Row) Type() string { return "row" }
 
 // Type implements Event.
 func (Pair) Type() string { return "pair" }
+
+// Type implements Event.
+func (Launch) Type() string { return "launch" }
+
+// Type implements Event.
+func (Fault) Type() string { return "fault" }

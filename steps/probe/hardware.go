@@ -2,6 +2,8 @@ package probe
 
 import (
 	"fmt"
+	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +11,9 @@ import (
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
 )
+
+// fileServer finds the addresses in a mount's source and in NFS's addr option, but not in its clientaddr.
+var fileServer = regexp.MustCompile(`(?:^|[,:]|,addr=)(\d+\.\d+\.\d+\.\d+)`)
 
 func readHardware(node *facts.Node, key string, w words) {
 	switch key {
@@ -29,6 +34,16 @@ func readHardware(node *facts.Node, key string, w words) {
 		node.Ports = append(node.Ports, facts.Port{
 			Device: w.at(0), Number: w.number(1), Address: strings.Trim(w.at(2), "-"), State: w.at(3), Layer: w.at(4), Rate: dataRate(w.decimal(5), w[len(w)-1]),
 		})
+	case "port-link":
+		if i := slices.IndexFunc(node.Ports, func(p facts.Port) bool { return p.Device == w.at(0) && p.Number == w.number(1) }); i >= 0 {
+			node.Ports[i].Link = w.at(2)
+		}
+	case "mount":
+		for _, found := range fileServer.FindAllStringSubmatch(w.at(0)+","+w.at(1), -1) {
+			if address, err := netip.ParseAddr(found[1]); err == nil {
+				node.FileServers = append(node.FileServers, address)
+			}
+		}
 	case "desktop":
 		node.Desktop = true
 	case "kernel":

@@ -44,7 +44,21 @@ probe_devices() {
 		printf 'port %s %s %s %s' "${device##*/}" "${port##*/}" "${address##*/}" "${value#*: }"
 		values "$port/link_layer"
 		echo " $rate"
+		port_link "$port"
+		echo "port-link ${device##*/} ${port##*/} $value"
 	done
+	[ -z "${rate-}" ] || awk '$3 ~ /^(nfs4?|lustre|ceph)$/ { print "mount", $1, $4 }' "$root/proc/mounts" 2>/dev/null || true
+}
+
+# port_link PORT leaves the name of its interface, or nothing, in $value.
+port_link() {
+	value "$1/gid_attrs/ndevs/0"
+	[ -z "$value" ] || return 0
+	for link in "$1"/../../device/net/*; do
+		value "$link/dev_port"
+		[ "$value" != $((${1##*/} - 1)) ] || { value=${link##*/} && return; }
+	done
+	value=
 }
 
 probe_kernel() {
@@ -57,7 +71,7 @@ probe_kernel() {
 	for variable in "$root"/sys/firmware/efi/efivars/SecureBoot-*; do
 		[ ! -e "$variable" ] || [ "$(od -An -j4 -tu1 "$variable" | tr -d ' ')" != 1 ] || echo secure-boot
 	done
-	[ ! -s "$root/etc/crypttab" ] || [ -e "$root/usr/bin/clevis" ] ||
+	[ ! -s "$root/etc/crypttab" ] || [ ! -r "$root/etc/crypttab" ] || [ -e "$root/usr/bin/clevis" ] ||
 		awk '$1 !~ /^#|^$/ && $3 ~ /^(none|-)?$/ && $4 !~ /tpm2-|keyscript|noauto/ { print "passphrase" }' "$root/etc/crypttab"
 	[ ! -e "$root/sys/module/nouveau" ] || echo nouveau
 	[ ! -e "$root/sys/module/ko2iblnd" ] || echo rdma-user lustre

@@ -80,6 +80,8 @@ func read(node *facts.Node, key, value string) {
 		node.OS = value
 	case "arch":
 		node.Arch = value
+	case "model":
+		node.Model = value
 	case "cpus":
 		node.CPUs = w.number(0)
 	case "hostname":

@@ -35,12 +35,14 @@ probe_system() {
 	value /proc/sys/kernel/arch
 	echo "arch ${value:-$(uname -m)}"
 	echo "cpus $(nproc)"
+	value /sys/class/dmi/id/product_name
+	echo "model $value"
 	value /proc/sys/kernel/hostname
 	echo "hostname $value $(timeout 3 hostname -f 2>/dev/null || true)"
 	[ ! -e /var/lib/hpcsetup/ledger/held ] || echo holds
 	[ ! -e /var/lib/hpcsetup/drained ] || echo drained
 	PATH=$PATH:/usr/local/cuda/bin:/usr/share/lmod/lmod/libexec
-	for tool in nvcc ofed_info ucx_info mpiexec osu_bw lmod srun slurmd; do
+	for tool in nvcc ofed_info ucx_info mpiexec osu_bw lmod srun slurmd nft iptables; do
 		if command -v $tool >/dev/null; then
 			echo "tool $tool $(command -v $tool)"
 			case $tool in
@@ -66,7 +68,7 @@ probe_sshd() {
 	ours=$1
 	set --
 	for file in /etc/ssh/sshd_config /etc/ssh/sshd_config.d/*.conf; do
-		[ "$file" = "$ours" ] || [ ! -f "$file" ] || set -- "$@" "$file"
+		[ "$file" = "$ours" ] || [ ! -r "$file" ] || set -- "$@" "$file"
 	done
 	awk '/^# BEGIN hpcsetup/, /^# END hpcsetup/ { next }
 		tolower($1) == "include" && /sshd_config\.d\/\*\.conf/ { print "sshd-drop-ins" }

@@ -51,6 +51,17 @@ func download(ctx context.Context, file profiles.Download) (string, error) {
 	return path, fetch(ctx, f, file)
 }
 
+// Copy returns the path of a file on the workstation: verified if it has a digest, and otherwise only if it is the operator's own.
+func Copy(ctx context.Context, file profiles.Download) (string, error) {
+	switch {
+	case file.SHA256 != "":
+		return download(ctx, file)
+	case filepath.IsAbs(file.URL):
+		return file.URL, nil
+	}
+	return "", fmt.Errorf("%s has no published digest; give its sha256 beside its url", Redacted(file.URL))
+}
+
 // learn downloads a file whose digest is not known yet.
 func learn(ctx context.Context, location string) (digest string, size int64, err error) {
 	dir, err := cached("")

@@ -16,61 +16,159 @@ import (
 )
 
 //go:embed launch.sh
-var functions string
+var launchFunctions string
 
 // timedOut is the exit status that timeout(1) gives.
 const timedOut = 124
 
-// launch runs osu_bw from the sender to the receiver. Its rows count only if it returns nil.
-func (t Test) launch(ctx context.Context, sender, receiver rail, l load, row func(size int, mbps float64)) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, l.deadline()+15*time.Second, errors.New("the node stopped answering"))
+// launch runs a load with one rank on each end, from the first. What it returns counts only if the error is nil.
+func (r *run) launch(ctx context.Context, l load, row func(int, float64), ends ...end) (*output, error) {
+	began, out := time.Now(), &output{load: l, row: row}
+	bounded, cancel := context.WithTimeoutCause(ctx, l.deadline+15*time.Second, errors.New("the node stopped answering"))
 	defer cancel()
-	out := output{load: l, row: row}
-	err := sender.Conn.Run(ctx, remote.Command{Script: t.script(sender, receiver, l), Tethered: true, Line: func(line string) {
+	err := ends[0].Session.Stream(bounded, r.script(l, ends), func(line string) {
 		if !out.read(line) {
-			t.Emit(event.Log{Node: sender.Name, Line: line})
+			r.Emit(event.Log{Node: ends[0].Name, Line: line})
 		}
-	}})
-	exit, exited := errors.AsType[*remote.ExitError](err)
-	switch {
+	})
+	if err != nil {
+		reap(ctx, began, ends)
+	}
+	switch exit, exited := errors.AsType[*remote.ExitError](err); {
+	case err == nil:
+		err = out.verify(collect(ends, func(e end) string { return e.Facts.Hostname }))
+	case out.corrupt:
+		err = errCorrupt
 	case exited && exit.Status == timedOut:
-		return fmt.Errorf("osu_bw gave no result in %.0f s", l.deadline().Seconds())
+		err = fmt.Errorf("%s gave no result in %.0f s%s", l.name(), l.deadline.Seconds(), strings.TrimSuffix(": "+out.complaint, ": "))
 	case exited:
-		return fmt.Errorf("osu_bw did not run: %s", out.complaintOr(exit.Error()))
-	case err != nil:
-		return err
+		err = fmt.Errorf("%s did not run: %s", l.name(), out.complaintOr(exit.Error()))
 	}
-	return out.verify(sender.Facts.Hostname, receiver.Facts.Hostname, sender.port != nil)
+	if ctx.Err() == nil {
+		r.Emit(event.Launch{
+			Nodes: collect(ends, func(e end) string { return e.Name }), Rail: ends[0].Rail, Error: words(err),
+			Command: strings.TrimSpace(shell.Line(l.name(), l.args...)), Output: append([]string{}, out.lines...),
+		})
+	}
+	return out, err
 }
 
-func (t Test) script(sender, receiver rail, l load) string {
-	deadline := strconv.Itoa(int(l.deadline().Seconds()))
-	hosts := sender.Hostname + "," + receiver.Hostname
-	script := functions + t.Environment
-	options := []string{"-launcher", "ssh", "-iface", sender.link.Name, "-hosts", hosts, "-ppn", "1", "-n", "2"}
-	if t.Launcher == "openmpi" {
-		options = []string{"--host", hosts, "--map-by", "node", "--bind-to", "none", "-n", "2"}
-		// The launcher's own traffic must keep off addresses that every node has, such as docker0's.
-		subnets := strings.Join(slices.Compact([]string{sender.link.Address.Masked().String(), receiver.link.Address.Masked().String()}), ",")
-		script += "export OMPI_MCA_oob_tcp_if_include=" + shell.Quote(subnets) + " PRTE_MCA_oob_tcp_if_include=" + shell.Quote(subnets) + "\n"
+func reap(ctx context.Context, began time.Time, ends []end) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	args := []string{strconv.Itoa(int(time.Since(began).Seconds()) + 1)}
+	for _, link := range ends[0].Facts.Links {
+		args = append(args, link.Address.Addr().String())
 	}
-	count := ""
-	if sender.port != nil {
-		count = shell.Line("packets_sent", sender.port.Device, strconv.Itoa(sender.port.Number))
-	}
-	mpiexec := shell.Line("timeout --foreground -k 3", append([]string{deadline, t.Mpiexec}, options...)...)
-	ranks := shell.Line(` sh -c "$rank" rank`, append([]string{deadline, sender.settings(), receiver.settings(), t.OSUBw}, l.args()...)...)
-	script += "exec 2>&1\n" + count + strings.TrimSpace(mpiexec) + ranks + count
-	return t.Library + shell.Line("in_session", t.Account, script)
+	each(ends[1:], func(_ int, e end) {
+		_, _ = e.Session.Output(ctx, launchFunctions+shell.Line("reap", args...)) // ranks have their own deadline too
+	})
 }
 
-// settings force a rank onto its rail, whichever of UCX, libfabric and Open MPI's own transports its MPI uses.
+// viaSlurm is true of nodes that were all taken through the scheduler.
+func viaSlurm(ends ...end) bool {
+	return !slices.ContainsFunc(ends, func(e end) bool { return e.SlurmName == "" })
+}
+
+func (r *run) script(l load, ends []end) string {
+	deadline, first := strconv.Itoa(int(l.deadline.Seconds())), ends[0]
+	count := shell.Line("sent_on_link", first.Link.Name)
+	if r.rdma {
+		count = shell.Line("sent_on_port", first.Port.Device, strconv.Itoa(first.Port.Number))
+	}
+	// The launcher's own traffic must keep off addresses that every node has, such as docker0's.
+	subnets := collect(ends, func(e end) string { return e.home.Address.Masked().String() })
+	slices.Sort(subnets)
+	setUp := shell.Set("subnets", strings.Join(slices.Compact(subnets), ",")) +
+		"export OMPI_MCA_oob_tcp_if_include=$subnets PRTE_MCA_oob_tcp_if_include=$subnets OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1\n"
+	ranks := shell.Line(` sh -c "$rank" rank`, append([]string{deadline, r.settings(l, ends), l.program}, l.args...)...)
+	return launchFunctions + r.Environment + setUp + count + "timeout --foreground -k 3 " + deadline + " " + strings.TrimSpace(r.launcher(ends)) + ranks + count
+}
+
+func (r *run) launcher(ends []end) string {
+	hosts, count := strings.Join(collect(ends, func(e end) string { return e.Hostname }), ","), strconv.Itoa(len(ends))
+	switch {
+	case viaSlurm(ends...):
+		hosts = strings.Join(collect(ends, func(e end) string { return e.SlurmName }), ",")
+		options := []string{"--distribution=arbitrary", "--nodelist=" + hosts, "--ntasks=" + count, "--cpu-bind=none", "--kill-on-bad-exit"}
+		if pmi := map[string]string{"hydra": "pmi2", "openmpi": "pmix"}[r.Launcher]; slices.Contains(ends[0].Facts.PMI, pmi) {
+			options = append(options, "--mpi="+pmi)
+		}
+		// Checks share nodes. Slurm before 20.11 allows that unasked, and does not know the option.
+		return "env SLURM_OVERLAP=1 " + shell.Line(r.Srun, options...)
+	case r.Launcher == "openmpi":
+		return shell.Line(shell.Quote(r.Mpiexec)+" ${LD_LIBRARY_PATH:+-x LD_LIBRARY_PATH}", "--host", hosts, "--map-by", "node", "--bind-to", "none", "-n", count)
+	}
+	return shell.Line(shell.Quote(r.Mpiexec), "-launcher", "ssh", "-iface", ends[0].home.Name, "-hosts", hosts, "-ppn", "1", "-n", count)
+}
+
+// settings is shell that sets a rank up, given its $host.
+func (r *run) settings(l load, ends []end) string {
+	hosts := map[string][]string{}
+	var all []string
+	for _, e := range ends {
+		own := e.settings(l, r.rdma)
+		if hosts[own] == nil {
+			all = append(all, own)
+		}
+		hosts[own] = append(hosts[own], shell.Quote(e.Facts.Hostname))
+	}
+	script := "case $host in "
+	for _, own := range all {
+		script += strings.Join(hosts[own], "|") + ") " + own + ";; "
+	}
+	return script + "esac"
+}
+
+// settings force a rank onto its rail, whichever of UCX, libfabric and its own transports its MPI uses.
 // Left alone, each falls back quietly, and a figure would prove nothing.
-func (r rail) settings() string {
-	if r.port == nil {
-		return fmt.Sprintf("UCX_TLS=tcp,self UCX_NET_DEVICES=%[1]s FI_PROVIDER=tcp FI_TCP_IFACE=%[1]s "+
-			"OMPI_MCA_pml=ob1 OMPI_MCA_btl=tcp,self OMPI_MCA_btl_tcp_if_include=%[1]s", r.link.Name)
+func (e end) settings(l load, rdma bool) string {
+	memory, name := "self", e.Label()
+	if l.onGPU {
+		memory = "self,cuda"
 	}
-	return fmt.Sprintf("UCX_TLS=ib,self UCX_NET_DEVICES=%s:%d OMPI_MCA_pml=ucx "+
-		"OMPI_MCA_pml_ucx_tls=any OMPI_MCA_pml_ucx_devices=any", r.port.Device, r.port.Number)
+	variables := []string{
+		"UCX_TLS=tcp," + memory, "UCX_NET_DEVICES=" + name, "FI_PROVIDER=tcp", "FI_TCP_IFACE=" + name, "MPIR_CVAR_NEMESIS_TCP_NETWORK_IFACE=" + name,
+		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=tcp,self", "OMPI_MCA_btl_tcp_if_include=" + name, "OMPI_MCA_btl_tcp_if_exclude=", "NCCL_NET=Socket",
+	}
+	if rdma {
+		variables = []string{
+			"UCX_TLS=ib," + memory, "UCX_NET_DEVICES=" + name, "MV2_IBA_HCA=" + e.Port.Device,
+			"OMPI_MCA_pml=ucx", "OMPI_MCA_pml_ucx_tls=any", "OMPI_MCA_pml_ucx_devices=any", "NCCL_NET=IB",
+		}
+	}
+	if l.onGPU {
+		variables = append(variables, "CUDA_DEVICE_ORDER=PCI_BUS_ID", fmt.Sprint("CUDA_VISIBLE_DEVICES=", e.nearestGPU()), "LOCAL_RANK=0")
+	}
+	if variables = append(variables, "NCCL_SOCKET_IFNAME="+e.home.Name); l.title != ncclTitle { // which uses every rail and socket
+		variables = append(variables, "near="+e.sysfs()+"/device")
+	}
+	return strings.TrimSpace(shell.Line("export", variables...))
+}
+
+func (e end) sysfs() string {
+	if e.Port.Device != "" {
+		return "/sys/class/infiniband/" + e.Port.Device
+	}
+	return "/sys/class/net/" + e.Link.Name
+}
+
+// nearestGPU is the index of the one whose bus is closest to the adapter's, as that of a neighbour on a PCIe switch is.
+func (e end) nearestGPU() (nearest int) {
+	distance := func(i int) int {
+		apart := bus(e.Facts.GPUs[i].Address) - bus(e.Port.Address)
+		return max(apart, -apart)
+	}
+	for i := range e.Facts.GPUs {
+		if distance(i) < distance(nearest) {
+			nearest = i
+		}
+	}
+	return nearest
+}
+
+func bus(address string) int {
+	var domain, number int
+	_, _ = fmt.Sscanf(address, "%x:%x", &domain, &number) // a port with no address is on bus 0
+	return domain<<8 | number
 }

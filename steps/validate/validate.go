@@ -2,132 +2,167 @@
 package validate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"sync"
+	"time"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
-	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
+	"github.com/hpcsetup/hpcsetup/steps/rails"
+	"github.com/hpcsetup/hpcsetup/steps/session"
 )
 
 // Test is how to time a cluster.
 type Test struct {
 	steps.Benchmark
-	// Library is the nodes' steps.Library, and Account is who runs MPI.
-	Library, Account string
-	Fabric           profiles.Fabric
-	Emit             event.Sink
+	Fabric profiles.Fabric
+	// Srun starts a step on the nodes that have a SlurmName.
+	Srun string
+	// LiftedMemlock is true where hpcsetup has lifted that limit. Force times nodes that have a job.
+	LiftedMemlock, AllPairs, Force bool
+	Emit                           event.Sink
 }
 
 // Node is a machine to time.
 type Node struct {
 	profiles.Member
-	Facts facts.Node
-	Conn  *remote.Conn
+	Facts   facts.Node
+	Session session.Session
+	// Helper is true of one that is only there to be a partner.
+	Helper    bool
+	SlurmName string
 }
 
-// rail is the one link of a node that is timed.
-type rail struct {
-	Node
-	link facts.Link
-	// port is set when the transport is RDMA.
-	port *facts.Port
-	// rate is what the link should carry, if that is known.
-	rate profiles.Rate
+// run is a Test under way.
+type run struct {
+	Test
+	began     time.Time
+	limits    profiles.Thresholds
+	rdma      bool
+	nodes     []*node
+	mostRails int
+	verdict   event.Verdict
+	cancelled func() bool
 }
 
-// Run times every node as sender and as receiver, then sweeps one pair over every message size.
+// Run climbs the ladder, times every rail of every node as sender and as receiver, and sweeps one pair over every size.
+// What it returns means nothing if ctx has ended.
 func (t Test) Run(ctx context.Context, nodes []Node) (event.Verdict, map[string]event.Result) {
-	rdma := t.Fabric.Transport == profiles.RDMA || t.Fabric.Transport != profiles.TCP &&
-		slices.ContainsFunc(nodes, func(n Node) bool { return len(n.Facts.Adapters) > 0 || len(n.Facts.Ports) > 0 })
-	verdict := event.Verdict{MPI: t.MPI, Transport: "TCP"}
-	if rdma {
-		verdict.Transport = "RDMA"
-	}
-	results := map[string]event.Result{}
-	var rails []rail
-	for _, node := range nodes {
-		if r := t.railOf(node, rdma); rdma && r.port == nil {
-			results[node.Name] = event.Result{Status: event.Failed, Reason: "it has no active RDMA port; check its adapter, cable and subnet manager, or set fabric.transport to tcp"}
-		} else {
-			rails = append(rails, r)
-			results[node.Name] = event.Result{Status: event.Untested, Reason: "it has no partner, and osu_bw needs two nodes"}
+	r := t.prepare(nodes)
+	r.cancelled = func() bool { return ctx.Err() != nil }
+	r.phase("checking that MPI can start on %d nodes", len(nodes))
+	r.climb(ctx)
+	r.checkPorts()
+	for _, h := range r.heats() {
+		// An earlier heat may have dropped some.
+		if h.ends = where(h.ends, func(e end) bool { return !e.dropped }); len(h.ends) > 1 {
+			r.startPairs(ctx, h)
 		}
 	}
-	if len(rails) < 2 {
-		return verdict, results
+	first := r.endsOn(0)
+	r.startAll(ctx, where(first, func(e end) bool { return viaSlurm(e) }))
+	r.startAll(ctx, where(first, func(e end) bool { return !viaSlurm(e) }))
+	heats := r.heats()
+	judges := collect(heats, func(h heat) *judge { return r.time(ctx, h) })
+	if len(heats) > 0 {
+		r.verdict.Figures = r.verdict.Groups[0].Figures
+		r.sweep(ctx, heats[0], judges[0])
 	}
-
-	j := judge{rdma: rdma, time: t.timer(ctx, rails)}
-	for _, r := range rails {
-		j.names, j.ceilings = append(j.names, r.Name), append(j.ceilings, r.rate.MBps())
-	}
-	j.investigate()
-	for i, r := range rails {
-		results[r.Name] = j.result(i)
-	}
-	verdict.MedianMBps, verdict.CeilingMBps, verdict.Notes = j.median(), j.ceiling, j.notes()
-	if typical, ok := j.typical(); ok && ctx.Err() == nil {
-		sender, receiver := rails[typical.sender], rails[typical.receiver]
-		t.Emit(event.Phase{Text: fmt.Sprintf("sweeping message sizes from %s to %s", sender.Name, receiver.Name)})
-		if err := t.sweep(ctx, sender, receiver, typical.mbps); err != nil {
-			// The same pair has just worked, so this is a fault of the fabric or the MPI at some size.
-			for _, r := range []rail{sender, receiver} {
-				result := results[r.Name]
-				result.Status, result.Reason = event.Failed, fmt.Sprintf("the sweep from %s to %s failed: %v", sender.Name, receiver.Name, err)
-				results[r.Name] = result
-			}
-		}
-	}
-	return verdict, results
+	return r.conclude()
 }
 
-func (t Test) railOf(node Node, rdma bool) rail {
-	r := rail{Node: node}
-	if i := slices.IndexFunc(node.Facts.Links, func(l facts.Link) bool { return l.Address.Addr().String() == node.Address }); i >= 0 {
-		r.link = node.Facts.Links[i]
+func (t Test) prepare(nodes []Node) *run {
+	r := &run{Test: t, began: time.Now(), limits: t.Fabric.Thresholds.OrDefaults()}
+	r.rdma = rails.NeedRDMA(t.Fabric, collect(where(nodes, func(n Node) bool { return !n.Helper }), func(n Node) facts.Node { return n.Facts }))
+	r.verdict = event.Verdict{MPI: t.MPI, Transport: [2]string{"TCP", "RDMA"}[order(r.rdma)], Launcher: [2]string{"ssh", "slurm"}[order(t.Srun != "")]}
+	r.nodes = collect(nodes, func(n Node) *node {
+		// Its address in the cluster was chosen from its links.
+		home := slices.IndexFunc(n.Facts.Links, func(l facts.Link) bool { return l.Address.Addr().String() == n.Address })
+		return &node{Node: n, home: n.Facts.Links[home]}
+	})
+	ends, leftOut := rails.Match(collect(r.nodes, func(n *node) rails.Node { return rails.Node{Node: n.Facts, Home: n.home} }), t.Fabric, r.rdma)
+	for i, n := range r.nodes {
+		n.rails, r.mostRails = ends[i], max(r.mostRails, len(ends[i]))
 	}
-	own := r.link.Rate
-	active := slices.DeleteFunc(slices.Clone(node.Facts.Ports), func(p facts.Port) bool { return !p.Active() })
-	if rdma && len(active) > 0 {
-		fastest := slices.MaxFunc(active, func(a, b facts.Port) int { return cmp.Compare(a.Rate, b.Rate) })
-		r.port, own = &fastest, fastest.Rate
+	for _, offer := range leftOut {
+		if offer.Nodes > 0 {
+			r.note(fmt.Sprintf("The port at %s was not tested (%s); fabric.rails can name it.", offer.At, offer.LeftOut))
+		}
 	}
-	asked, _ := profiles.ParseRate(t.Fabric.Rate) // the profile's Check vouches for it
-	r.rate = cmp.Or(asked, profiles.Rate(own))
+	if !r.rdma && t.Fabric.Transport != profiles.TCP {
+		r.note("No node has an RDMA device, so this is a verdict on TCP.")
+	}
 	return r
 }
 
-// timer returns the function that times a round of disjoint pairs, all at once.
-func (t Test) timer(ctx context.Context, rails []rail) func([]pair, bool) []timing {
-	return func(round []pair, retest bool) []timing {
-		verb := "timing"
-		if retest {
-			verb = "retesting"
+// checkPorts fails a node for a rail, and leaves its others to be timed.
+func (r *run) checkPorts() {
+	for _, n := range r.standing() {
+		for _, rail := range n.rails {
+			if rail.Fault != "" {
+				r.fail(n, &fault{rung: rungPort, words: rail.Fault})
+			}
 		}
-		t.Emit(event.Phase{Text: fmt.Sprintf("%s %d of %d nodes with osu_bw", verb, 2*len(round), len(rails))})
-		timings := make([]timing, len(round))
-		var all sync.WaitGroup
-		for i, p := range round {
-			all.Go(func() {
-				sender, receiver := rails[p.sender], rails[p.receiver]
-				mbps, err := t.peak(ctx, sender, receiver)
-				timings[i] = timing{pair: p, mbps: mbps, err: err}
-				report := event.Pair{Sender: sender.Name, Receiver: receiver.Name, MBps: mbps, Retest: retest}
-				if err != nil {
-					report.Error = err.Error()
-				}
-				if ctx.Err() == nil {
-					t.Emit(report)
-				}
-			})
+	}
+}
+
+func (r *run) standing() []*node { return where(r.nodes, func(n *node) bool { return !n.dropped }) }
+
+// drop takes a node out at the first rung that it fails.
+func (r *run) drop(n *node, broken *fault) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !n.dropped {
+		n.dropped = true
+		r.fail(n, broken)
+	}
+}
+
+func (r *run) fail(n *node, broken *fault) {
+	if n.mark(event.Failed, broken.Error()); n.result.Rung == "" {
+		n.result.Rung = broken.rung
+	}
+	if !r.cancelled() {
+		r.Emit(event.Fault{Node: n.Name, Rung: broken.rung, Reason: broken.words, Seconds: hundredths(time.Since(r.began).Seconds())})
+	}
+}
+
+// conclude accepts only the nodes that were judged on every rail.
+func (r *run) conclude() (event.Verdict, map[string]event.Result) {
+	results := map[string]event.Result{}
+	for _, n := range r.nodes {
+		switch {
+		case n.Helper && n.dropped:
+			r.note(n.Name + " could not serve as a partner: " + n.result.Reason)
+		case n.result.Status == "" && n.timed < len(n.rails):
+			n.mark(event.Untested, "it has no partner, and osu_bw needs two nodes")
+		case n.result.Status == "":
+			n.result.Status = event.OK
 		}
-		all.Wait()
-		return timings
+		if n.nameless && n.result.Rung != rungNames {
+			n.warn(namelessWords + ", which some MPIs hand to their peers" + namelessRemedy)
+		}
+		results[n.Name] = n.result
+	}
+	if judged := len(where(r.nodes, func(n *node) bool { return n.timed > 0 })); judged == 2 && len(r.nodes) == 2 {
+		r.note("With two nodes, a fault can be found, but not which of them has it.")
+	} else if judged%2 == 1 && judged > 1 {
+		r.note("With an odd count, one node sat out each round, and all had their turn.")
+	}
+	return r.verdict, results
+}
+
+func (r *run) note(note string) {
+	if !slices.Contains(r.verdict.Notes, note) {
+		r.verdict.Notes = append(r.verdict.Notes, note)
+	}
+}
+
+func (r *run) phase(format string, args ...any) {
+	if !r.cancelled() {
+		r.Emit(event.Phase{Text: fmt.Sprintf(format, args...)})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -66,7 +67,7 @@ func newApply() *cobra.Command {
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask to confirm the plan (this never accepts a host key, a download or a reboot)")
 	cmd.Flags().BoolVar(&v.TrustDownloads, "trust-downloads", false, "accept downloads with no published digest, and lock them")
 	cmd.Flags().BoolVar(&v.Reboot, "reboot", false, "reboot the nodes that need it, which otherwise end as pending")
-	cmd.Flags().BoolVar(&v.Force, "force", false, "change drivers and reboot even where users are at work")
+	cmd.Flags().BoolVar(&v.Force, "force", false, "change drivers, reboot and time nodes even where users are at work")
 	cmd.Flags().BoolVar(&noValidate, "no-validate", false, "do not run osu_bw")
 	return cmd
 }
@@ -81,7 +82,7 @@ func applyVisit(noValidate *bool) *visit {
 }
 
 func applyReport(summary event.Summary) []string {
-	return append([]string{"", text.Applied(summary)}, text.Verdict(summary, 0)...)
+	return slices.Concat(text.Charts(summary), []string{"", text.Applied(summary)}, text.Verdict(summary, 0), text.Kept(summary))
 }
 
 func newCheck() *cobra.Command {
@@ -96,17 +97,4 @@ func newCheck() *cobra.Command {
 	})
 	cmd.Flags().BoolVar(&v.Deep, "deep", false, "hash every file of the prefixes, where the default compares sizes")
 	return cmd
-}
-
-func newValidate() *cobra.Command {
-	v := &visit{
-		work: func(ctx context.Context, run *engine.Run) error {
-			if err := run.Resolve(); err != nil {
-				return err
-			}
-			return run.Validate(ctx)
-		},
-		report: func(summary event.Summary) []string { return append([]string{""}, text.Verdict(summary, 0)...) },
-	}
-	return v.command(&cobra.Command{Use: "validate PROFILE", Short: "Time every node with osu_bw, and name those that fall short"})
 }

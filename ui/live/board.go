@@ -21,6 +21,8 @@ type Board struct {
 	rows  []event.Row
 	pairs int
 	pace  pace
+	// summary is set once the run is over.
+	summary *event.Summary
 }
 
 type node struct {
@@ -75,7 +77,12 @@ func (b *Board) Take(e event.Event) {
 		b.pairs++
 	case event.Row:
 		b.rows = append(b.rows, e)
+	case event.Fault:
+		n := b.node(e.Node)
+		n.result.Status, n.result.Reason = event.Failed, e.Rung+": "+e.Reason
+		n.say(n.result.Reason)
 	case event.Summary:
+		b.summary = &e
 		for name, result := range e.Nodes {
 			b.node(name).result = result
 		}
@@ -86,7 +93,7 @@ func (b *Board) Take(e event.Event) {
 func (b *Board) Reset(names []string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.phase, b.nodes, b.named, b.rows, b.pairs, b.pace = "", nil, nil, nil, 0, pace{}
+	b.phase, b.nodes, b.named, b.rows, b.pairs, b.pace, b.summary = "", nil, nil, nil, 0, pace{}, nil
 	for _, name := range names {
 		b.node(name)
 	}

@@ -30,10 +30,14 @@ func Lines(w io.Writer) event.Sink {
 }
 
 type printer struct {
-	mu    sync.Mutex
-	w     io.Writer
-	steps map[string]*stepTally
+	mu     sync.Mutex
+	w      io.Writer
+	steps  map[string]*stepTally
+	faults int
 }
+
+// mostFaults are shown as they are found. The summary has them all, folded.
+const mostFaults = 8
 
 type stepTally struct {
 	waiting map[string]bool
@@ -63,6 +67,10 @@ func (p *printer) print(e event.Event) {
 	case event.Transfer:
 		if e.Inputs && e.Bytes == e.Total {
 			Print(p.w, fmt.Sprintf("  fetched %s for %s to %s", text.Bytes(e.Bytes), e.Artifact, e.Node))
+		}
+	case event.Fault:
+		if p.faults++; p.faults <= mostFaults {
+			Print(p.w, fmt.Sprintf("  %s  %s: %s", text.Bad.Render(e.Node), e.Rung, e.Reason))
 		}
 	case event.Pair:
 		figure := validate.Figure(e.MBps) + " MB/s"

@@ -7,11 +7,9 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
 	"github.com/hpcsetup/hpcsetup/steps/event"
-	"github.com/hpcsetup/hpcsetup/steps/validate"
 )
 
 // StatusStyle colours a status.
@@ -26,33 +24,9 @@ func StatusStyle(status event.Status) lipgloss.Style {
 	}
 }
 
-// Verdict is the headline of a validation, then every node that is not ok.
-func Verdict(summary event.Summary, width int) []string {
-	v := summary.Verdict
-	if v == nil {
-		return Problems(summary, width)
-	}
-	style := Good
-	if v.Accepted < v.Of {
-		style = Bad
-	}
-	parts := []string{style.Bold(true).Render(fmt.Sprintf("%d of %s accepted", v.Accepted, Count(v.Of, "node")))}
-	if v.MedianMBps > 0 {
-		median := "median " + validate.Figure(v.MedianMBps) + " MB/s"
-		if v.CeilingMBps > 0 {
-			median += fmt.Sprintf(" (%.0f%% of %s)", 100*v.MedianMBps/v.CeilingMBps, profiles.Rate(v.CeilingMBps*8e6))
-		}
-		parts = append(parts, median, v.MPI+" over "+v.Transport)
-	}
-	lines := []string{strings.Join(parts, "    ")}
-	if width > 0 && lipgloss.Width(lines[0]) > width && len(parts) == 3 {
-		lines = []string{strings.Join(parts[:2], "    "), parts[2]}
-	}
-	lines = append(lines, Problems(summary, width)...)
-	for _, note := range v.Notes {
-		lines = append(lines, Hang("", Faint.Render(note), width)...)
-	}
-	return lines
+// Reason is why a node is not ok, with how it differs from its peers.
+func Reason(result event.Result) string {
+	return strings.Join(append([]string{result.Reason}, result.Differs...), "; ")
 }
 
 // Problems folds nodes with the same trouble into one line, and gives drift item by item.
@@ -68,7 +42,12 @@ func Problems(summary event.Summary, width int) []string {
 			problems = append(problems, problem{name, item.Step + ": " + item.Reason, result.Status})
 		}
 		if result.Status != event.OK && len(result.Drift) == 0 {
-			problems = append(problems, problem{name, result.Reason, result.Status})
+			problems = append(problems, problem{name, Reason(result), result.Status})
+		}
+	}
+	for _, name := range summary.Order {
+		for _, warning := range summary.Nodes[name].Warnings {
+			problems = append(problems, problem{name, warning, "warning"})
 		}
 	}
 	var lines []string

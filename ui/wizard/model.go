@@ -37,6 +37,7 @@ var stages = []stage{
 	{trail: "OS", open: openOS, question: true},
 	{trail: "CUDA", open: openComponent("cuda", "Which CUDA?"), question: true},
 	{trail: "OFED", open: openComponent("ofed", "Which RDMA stack (OFED)?"), question: true},
+	{trail: "OFED", open: openRails, question: true},
 	{trail: "MPI", open: openComponent("mpi", "Which MPI?"), question: true},
 	{trail: "MPI", open: openOSU, question: true},
 	{trail: "MPI", open: openOptions, question: true},

@@ -1,0 +1,75 @@
+# shellcheck shell=sh
+# What must hold before MPI can start, as the job's user sees it.
+
+resolve() {
+	for name; do
+		timeout 5 getent ahosts "$name" | { read -r address _ || true; echo "::name $name $address"; }
+	done
+}
+
+look_for_job() {
+	# One slurmstepd is always there, to hold a cgroup; a job's has its id in brackets.
+	! pgrep -f '^slurmstepd: .[0-9]' >/dev/null || echo ::job
+}
+
+# find_programs MPIEXEC OSU_BW OSU_LATENCY OSU_BARRIER
+find_programs() {
+	for program in "$1" "$2"; do
+		[ -x "$program" ] || echo "::lacks $program"
+	done
+	ldd "$2" 2>/dev/null | awk -v program="$2" '/=> not found/ { print "::lacks", $1 ", which", program, "needs" }'
+	[ ! -x "$3" ] || echo ::can latency
+	[ ! -x "$4" ] || echo ::can barrier
+	! grep -qs validation-warmup "$2" || echo ::can compare
+	! grep -qs cudaMalloc "$2" || echo ::can cuda
+}
+
+# log_in HOST. The deadline is for a start-up file that waits.
+log_in() {
+	said=$(timeout 15 ssh -o BatchMode=yes -o ConnectTimeout=5 "$1" uname -n 2>&1 </dev/null) && key=landed || key=refused
+	echo "::$key $(echo "${said:-it hangs}" | tr -d '\r' | tail -n 1)"
+}
+
+# knock ADDRESS. Where nothing listens, the kernel refuses at once; silence, or any other answer, is a firewall's.
+knock() {
+	ssh -F /dev/null -o BatchMode=yes -o ConnectTimeout=2 -p 49999 "$1" 2>&1 </dev/null | grep -E 'timed out|No route|not permitted|Permission denied' | sed 's/.*: /::blocked /'
+}
+
+# route FROM TO
+route() {
+	ip -o route get "$2" from "$1" 2>/dev/null | sed -n 's/.* dev \([^ ]*\).*/::route \1/p'
+}
+
+# trait NAME COMMAND...
+trait() {
+	name=$1
+	shift
+	value=$("$@" 2>/dev/null | head -n 1) || true
+	[ -z "$value" ] || printf '::trait %s\t%s\n' "$name" "$value"
+}
+
+# acs prints the access control of each bridge above a device, which can send peer traffic the long way round. It needs root.
+acs() {
+	readlink -f "$1" | grep -oE '[0-9a-f]{4}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7]' | sed '$d' | while read -r bridge; do setpci -s "$bridge" ECAP_ACS+6.w; done | xargs
+}
+
+queue() {
+	tc qdisc show dev "$1" | awk '{ printf "%s", $2; for (i = 3; i < NF; i++) if ($i == "rate") printf " at %s", $(i + 1); print "" }'
+}
+
+# describe SYSFS PORT LINK prints what can set a slow node apart.
+describe() {
+	port=$1/ports/$2 link=/sys/class/net/$3
+	trait 'PCIe width' sed 's/^/x/' "$1/device/current_link_width"
+	trait 'PCIe speed' cat "$1/device/current_link_speed"
+	trait 'PCIe ACS' acs "$1/device"
+	trait rate cat "$port/rate" "$link/speed"
+	trait MTU cat "$link/mtu"
+	trait firmware cat "$1/fw_ver"
+	trait 'queue discipline' queue "$3"
+	trait 'CPU governor' cat /sys/devices/system/cpu/cpu0/cpufreq/scaling_governor
+	trait kernel uname -r
+	for counter in "$port"/counters/*error* "$port"/counters/link_downed "$port"/counters/port_xmit_discards "$port"/hw_counters/*_err "$link"/statistics/*_errors; do
+		count=$(cat "$counter" 2>/dev/null) && printf '::count %s\t%s\n' "${counter##*/}" "$count"
+	done || true
+}
