@@ -15,11 +15,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	. "github.com/hpcsetup/hpcsetup/e2e/harness"
+	"github.com/hpcsetup/hpcsetup/steps/event"
 )
 
 var (
 	nodes  = flag.Int("nodes", 16, "compute nodes")
 	rounds = flag.Int("rounds", 3, "how often each cold install is timed")
+	far    = flag.Bool("far", false, "install over links of 100 Mbit/s, 50 ms from the bastion")
 )
 
 func TestMain(m *testing.M) { os.Exit(Main(m)) }
@@ -31,7 +33,16 @@ func (c clock) time(name string, work func()) {
 	began := time.Now()
 	work()
 	c[name] = append(c[name], time.Since(began).Seconds())
-	fmt.Printf("%-32s %8.2f s\n", name, c[name][len(c[name])-1])
+	if took := c[name][len(c[name])-1]; took > 1 {
+		fmt.Printf("%-32s %8.2f s\n", name, took)
+	}
+}
+
+// report is for work that has a limit and no peer.
+func (c clock) report(names ...string) {
+	for _, name := range names {
+		fmt.Printf("RESULT %-24s %7.1f ms\n", name, 1000*c.median(name))
+	}
 }
 
 func (c clock) median(name string) float64 {
@@ -56,16 +67,38 @@ func pdsh(b *testing.B, l *Lab) {
 	Exec(b, "env", "PDSH_SSH_ARGS=-F "+config+" %h", "pdsh", "-S", "-R", "ssh", "-w", fmt.Sprintf("head,node[01-%02d]", l.Nodes), "true").Exits(0)
 }
 
+// traffic compares all that has crossed the bastion's outer link with the packages that an apply had to bring in.
+func traffic(b *testing.B, l *Lab, apply Result) {
+	var in, out, payload int64
+	_, err := fmt.Sscan(l.Console(b, "bastion", "cd /sys/class/net/eth1/statistics; cat rx_bytes tx_bytes").Text(), &in, &out)
+	require.NoError(b, err)
+	for _, transfer := range Events[event.Transfer](apply) {
+		if transfer.Inputs && transfer.Bytes == transfer.Total {
+			payload += transfer.Total
+		}
+	}
+	fmt.Printf("RESULT %d nodes: %.1f MB through the bastion for %.1f MB of packages: %.2f\n", l.Nodes, float64(in+out)/1e6, float64(payload)/1e6, float64(in+out)/float64(payload))
+}
+
 func BenchmarkInstallAndReplay(b *testing.B) {
-	l, c := NewLab(b, *nodes, "--link-rate", "0"), clock{}
-	apply := func() { Run(b, "apply", l.Profile(), "--yes", "--no-validate").Exits(0) }
+	l, c := NewLab(b, *nodes, "--link-rate", map[bool]string{false: "0", true: "100mbit"}[*far]), clock{}
+	place := func() {
+		if *far {
+			distance(b, l, 50*time.Millisecond)
+		}
+	}
+	var result Result
+	apply := func() { result = Run(b, "apply", l.Profile(), "--yes", "--no-validate", "--json").Exits(0) }
 	var peer *ansible
 	for round := range *rounds {
 		if round > 0 {
 			l.Renew(b)
 			require.NoError(b, os.Remove(l.Path("profile.lock")))
 		}
+		place()
 		c.time("cold apply", apply)
+		fmt.Println("of which", result.Summary().Spent)
+		traffic(b, l, result)
 		for range 5 {
 			c.time("no-change apply", apply)
 			c.time("check", func() { Run(b, "check", l.Profile()).Exits(0) })
@@ -75,6 +108,7 @@ func BenchmarkInstallAndReplay(b *testing.B) {
 			peer = newAnsible(b, l)
 		}
 		l.Renew(b)
+		place()
 		peer.prepare(b)
 		c.time("Ansible with Mitogen, cold", func() { peer.run(b, "mitogen_free") })
 		require.Contains(b, l.As(b, "hpcsetup", "head", "module load mvapich; mpiexec -hosts node01,node02 -n 2 osu_bw -m 1:1").Text(), "# OSU")

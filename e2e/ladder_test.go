@@ -46,13 +46,13 @@ func brokenRungs(t *testing.T, l *Lab, profile string) {
 	edited := func(file, script string) (string, string) {
 		return "cp " + file + " /root/kept; sed '" + script + "' /root/kept >" + file, "cat /root/kept >" + file
 	}
-	rung := func(name, want string, blamed ...string) func(damage, mend string) {
+	rung := func(name, want string) func(damage, mend string) {
 		return func(damage, mend string) {
 			t.Run(name, func(t *testing.T) {
 				l.Console(t, "node02", damage).Exits(0)
 				defer func() { l.Console(t, "node02", mend).Exits(0) }()
 				faults := diagnoses(t, l, profile)
-				assert.Equal(t, append([]string{"node02"}, blamed...), slices.Sorted(maps.Keys(faults)))
+				assert.Equal(t, []string{"node02"}, slices.Sorted(maps.Keys(faults)))
 				assert.Regexp(t, want, faults["node02"])
 			})
 		}

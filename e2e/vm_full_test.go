@@ -13,6 +13,7 @@ import (
 
 	. "github.com/hpcsetup/hpcsetup/e2e/harness"
 	"github.com/hpcsetup/hpcsetup/e2e/standin"
+	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
 
@@ -24,6 +25,13 @@ func TestVMsRunOSUOverRDMA(t *testing.T) {
 		return count
 	}
 	require.Zero(t, sent("node01"))
+	term := Open(t, l.Profile())
+	term.Expect("Compute nodes").Type(Enter, Enter, Enter, Enter, Enter)
+	for _, screen := range []string{"Which operating system?", "Which CUDA?", "Which RDMA stack"} {
+		term.Expect(screen).Type(Enter)
+	}
+	term.Expect("Which ports carry MPI?", ".0/24", "Ethernet   on 1 of 1").Type(Enter, Enter).Expect("Which MPI?").Type(CtrlC).Exits(130)
+
 	summary := Run(t, "apply", l.Profile(), "--yes", "--json").Exits(0).Summary()
 	assert.Equal(t, "RDMA", summary.Verdict.Transport)
 	for _, host := range []string{"head", "node01"} {
@@ -33,8 +41,16 @@ func TestVMsRunOSUOverRDMA(t *testing.T) {
 	t.Log(summary.Verdict)
 	assert.Equal(t, "unlimited", l.As(t, "hpcsetup", "head", "ssh node01 ulimit -l").Text())
 
-	l.SSH(t, "node01", "sudo rdma link delete rxe0").Exits(0)
-	assert.Contains(t, Run(t, "validate", l.Profile()).Exits(1).Stdout, "node01  failed: it has no active RDMA port")
+	for _, rung := range [][2]string{
+		{"echo '* - memlock 65536' >/etc/security/limits.d/99-site.conf", "memlock: a rank there may lock only 64 MiB"},
+		{"ip link add loose type veth; rdma link delete rxe0; rdma link add rxe1 type rxe netdev loose", "port: it has no active RDMA port"},
+	} {
+		l.SSH(t, "node01", shell.Line("sudo sh -ec", rung[0])).Exits(0)
+		faults := Events[event.Fault](Run(t, "validate", l.Profile(), "--json").Exits(1))
+		require.Len(t, faults, 1)
+		assert.Contains(t, faults[0].Node+" "+faults[0].Rung+": "+faults[0].Reason, "node01 "+rung[1])
+		assert.Less(t, faults[0].Seconds, 30.0)
+	}
 }
 
 func TestVMBuildsDebiansNVIDIAModule(t *testing.T) {

@@ -91,8 +91,8 @@ func (l *Lab) Await(t testing.TB, host, script string) {
 // Until waits for a condition, long enough for a busy machine.
 func Until(t testing.TB, holds func() bool, describe func() string) {
 	t.Helper()
-	for deadline := time.Now().Add(5 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for began := time.Now(); !holds(); time.Sleep(min(time.Millisecond+time.Since(began)/20, 50*time.Millisecond)) {
+		if time.Since(began) > 5*time.Minute {
 			require.FailNow(t, "it never happened", describe())
 		}
 	}

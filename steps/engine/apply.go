@@ -42,6 +42,7 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 	if slices.ContainsFunc(nodes, func(n *node) bool { return len(n.gaps) > 0 }) {
 		r.phase("installing")
 	}
+	installed := r.stage("installing")
 	// Work that no node waits for any more, because they have all failed, is called off.
 	supplyCtx, callOff := context.WithCancel(ctx)
 	var background sync.WaitGroup
@@ -58,7 +59,8 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 	background.Wait()
 	// A jump host that rebooted took the connections behind it along.
 	each(where(r.active(), func(n *node) bool { return !n.conn.Alive() }), func(n *node) error { return r.login(ctx, n) })
-	if r.discard(ctx); validate {
+	r.discard(ctx)
+	if installed(); validate {
 		return r.validate(ctx, slurm.Allocation{})
 	}
 	r.resume(ctx)

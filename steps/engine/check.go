@@ -96,6 +96,7 @@ func (r *Run) place(stack resolve.Stack, lock *profiles.Lock) {
 
 // compare finds each node's gaps.
 func (r *Run) compare(ctx context.Context) error {
+	defer r.stage("checking")()
 	if err := r.resolve(ctx); err != nil || len(r.active()) == 0 {
 		return err
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,17 +36,14 @@ func (r *Run) findSiteMPI(ctx context.Context) (first error) {
 			on.User = "root" // the account may be yet to come
 		}
 		found, err := site.Find(ctx, on, r.profile.Stack)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		} else if err == nil {
+		if err == nil {
 			r.siteMPI = found
 			found.Tell(&n.facts)
 			return nil
-		} else if first == nil {
-			first = r.profile.Errorf("stack.mpi", "on %s, %v", n.name, err)
 		}
+		first = cmp.Or(first, r.profile.Errorf("stack.mpi", "on %s, %v", n.name, err))
 	}
-	return first
+	return cmp.Or(ctx.Err(), first)
 }
 
 // resolveForeign takes the site's MPI as it is, and gives the user an OSU for it if the site has none.

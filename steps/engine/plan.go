@@ -17,6 +17,7 @@ func (r *Run) Plan(ctx context.Context) (event.Plan, error) {
 	if err := r.compare(ctx); err != nil {
 		return event.Plan{}, err
 	}
+	defer r.stage("planning")()
 	if len(r.active()) > 0 {
 		if err := r.findPrivateKeys(ctx); err != nil {
 			return event.Plan{}, err

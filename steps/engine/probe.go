@@ -25,6 +25,7 @@ var errNoAnswer = errors.New("it logs in but does not answer; look for a hung mo
 
 // Probe logs in to every node and learns what it is. A node that cannot be reached drops out with its reason.
 func (r *Run) Probe(ctx context.Context) error {
+	defer r.stage("connecting")()
 	r.phase("connecting to %s", hostlist.Fold(names(r.nodes)))
 	// Trusting a jump host's key brings the keys of the hosts behind it into view, so this may take several rounds.
 	for waiting := r.nodes; len(waiting) > 0; {

@@ -55,6 +55,7 @@ type Run struct {
 	catalog *catalog.Catalog
 	pool    *remote.Pool
 	started time.Time
+	spent   []event.Span
 	// nodes starts with the head, which is there even if Nodes leaves it out.
 	nodes []*node
 
@@ -193,7 +194,7 @@ func (r *Run) Close() {
 
 // Summary says how each node stands.
 func (r *Run) Summary() event.Summary {
-	summary := event.Summary{Nodes: map[string]event.Result{}, Verdict: r.verdict, Seconds: time.Since(r.started).Round(time.Millisecond).Seconds()}
+	summary := event.Summary{Nodes: map[string]event.Result{}, Verdict: r.verdict, Spent: slices.Clone(r.spent), Seconds: time.Since(r.started).Round(time.Millisecond).Seconds()}
 	for _, n := range r.nodes {
 		if !n.selected {
 			continue
@@ -280,6 +281,14 @@ func set(items []string) map[string]bool {
 		has[item] = true
 	}
 	return has
+}
+
+// stage starts the clock on one, and returns what stops it.
+func (r *Run) stage(name string) func() {
+	began := time.Now()
+	return func() {
+		r.spent = append(slices.DeleteFunc(r.spent, func(s event.Span) bool { return s.Stage == name }), event.Span{Stage: name, Seconds: time.Since(began).Round(time.Millisecond).Seconds()})
+	}
 }
 
 func (r *Run) phase(format string, args ...any) {

@@ -119,8 +119,9 @@ func (r *Run) validate(ctx context.Context, job slurm.Allocation) error {
 		Benchmark: benchmark, Fabric: r.profile.Fabric, Srun: job.Srun, Emit: r.tap(kept),
 		LiftedMemlock: r.cluster.LiftsMemlock(), AllPairs: r.AllPairs, Force: r.Force,
 	}
+	validated := r.stage("validating")
 	verdict, results := test.Run(timing, nodes)
-	if ctx.Err() != nil {
+	if validated(); ctx.Err() != nil {
 		return leave("interrupted before it was timed")
 	} else if timing.Err() != nil {
 		return leave(errJobEnded.Error())

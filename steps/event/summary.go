@@ -47,6 +47,14 @@ type Summary struct {
 	Order   []string `json:"-"`
 	Verdict *Verdict `json:"verdict,omitempty"`
 	Seconds float64  `json:"seconds"`
+	// Spent says where that time went.
+	Spent []Span `json:"spent,omitempty"`
+}
+
+// Span is one stage of a run: connecting, checking, planning, installing or validating.
+type Span struct {
+	Stage   string  `json:"stage"`
+	Seconds float64 `json:"seconds"`
 }
 
 // Verdict is what validation found of the fabric as a whole.

@@ -10,13 +10,14 @@ import (
 
 // judge times a heat in one measure, and marks the nodes that fall short.
 func (r *run) judge(ctx context.Context, h heat, m measure, pairs []pair) *judge {
-	j := &judge{subjects: h.subjects, nodes: len(h.ends), bar: m.bar, symmetric: m.symmetric}
+	j := &judge{subjects: h.subjects, nodes: len(h.ends), symmetric: m.symmetric}
+	j.bar = func(peers float64) float64 { return m.bar(either(h.alike, peers, 0)) }
 	j.time = func(round []pair, retest bool) []timing {
-		r.phase("%s %d of %d nodes with %s%s", [2]string{"timing", "retesting"}[order(retest)], 2*len(round), len(h.ends), m.what, r.on(h.ends[0], " on %s"))
+		r.phase("%s %d of %d nodes with %s%s", either(retest, "retesting", "timing"), 2*len(round), len(h.ends), m.what, r.on(h.ends[0], " on %s"))
 		return trials(ctx, h.ends, round, func(from, to end) (float64, error) {
 			score, err := m.take(from, to)
 			if m.what == "osu_bw" && ctx.Err() == nil {
-				r.Emit(event.Pair{Sender: from.Name, Receiver: to.Name, Rail: from.Rail, MBps: score * float64(order(err == nil)), Error: words(err), Retest: retest})
+				r.Emit(event.Pair{Sender: from.Name, Receiver: to.Name, Rail: from.Rail, MBps: either(err == nil, score, 0), Error: words(err), Retest: retest})
 			}
 			return score, err
 		})

@@ -27,7 +27,7 @@ func (r *run) attachEvidence(ctx context.Context, h heat) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, launching+10*time.Second)
 	defer cancel()
-	all := append(suspects, good[:min(witnesses, len(good))]...)
+	all := slices.Concat(suspects, good[:min(witnesses, len(good))])
 	descriptions := make([]session.Marks, len(all))
 	each(all, func(i int, e end) {
 		script := ladderFunctions + shell.Line("describe", e.sysfs(), strconv.Itoa(e.Port.Number), e.Port.Link+e.Link.Name)

@@ -165,10 +165,10 @@ func TestKnownGoodPartnersSetTheStandard(t *testing.T) {
 
 func TestLatencyIsHeldToAMultipleOfTheMedian(t *testing.T) {
 	for micros, doubts := range map[float64][]doubt{2.0: nil, 2.2: {sending(4)}} {
-		m := (&run{rdma: true, limits: profiles.Thresholds{}.OrDefaults()}).latency(t.Context(), heat{alike: true})
+		m := (&run{rdma: true, limits: profiles.Thresholds{}.OrDefaults()}).latency(t.Context())
 		j := &judge{subjects: 7, nodes: 7, symmetric: true, bar: m.bar, time: func(round []pair, _ bool) []timing {
 			return collect(round, func(p pair) timing {
-				return timing{pair: p, score: 1 / [2]float64{1, micros}[order(p.sender == 4 || p.receiver == 4)]}
+				return timing{pair: p, score: 1 / either(p.sender == 4 || p.receiver == 4, micros, 1)}
 			})
 		}}
 		j.investigate(once(7))

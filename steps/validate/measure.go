@@ -29,7 +29,8 @@ type measure struct {
 	what, slow string
 	symmetric  bool
 	take       func(from, to end) (score float64, err error)
-	bar        func(peers float64) float64
+	// bar is given no peers, as zero, where there is no like hardware.
+	bar func(peers float64) float64
 	// show writes a score with its unit, and limit says what the bar is.
 	show  func(score float64) string
 	limit string
@@ -53,7 +54,7 @@ func (r *run) bandwidth(ctx context.Context, h heat) measure {
 			if cpuBound := !r.rdma && h.ceiling > tcpStreamMBps || h.ceiling == 0 && (r.rdma || peers > virtualLinkMBps); cpuBound {
 				share = min(share, shareOfPeersIfCPUBound)
 			}
-			return max(r.limits.Fail/100*r.carries(h), share*peers*float64(order(h.alike)))
+			return max(r.limits.Fail/100*r.carries(h), share*peers)
 		},
 	}
 }
@@ -76,7 +77,7 @@ func (r *run) peak(ctx context.Context, h heat, onGPU bool, ends ...end) (float6
 }
 
 // latency scores a pair by its messages to the microsecond.
-func (r *run) latency(ctx context.Context, h heat) measure {
+func (r *run) latency(ctx context.Context) measure {
 	return measure{
 		what: "osu_latency", slow: "slow to answer", symmetric: true, limit: "most",
 		show: func(score float64) string { return Figure(1/score) + " µs" },
@@ -85,16 +86,16 @@ func (r *run) latency(ctx context.Context, h heat) measure {
 			return 1 / out.figure, err
 		},
 		bar: func(peers float64) float64 {
-			return float64(order(h.alike)) / max(r.limits.Latency/peers, 1/peers+float64(order(!r.rdma))*tcpJitterUs)
+			return 1 / max(r.limits.Latency/peers, 1/peers+either(r.rdma, 0.0, tcpJitterUs))
 		},
 	}
 }
 
 // onGPUs is a bandwidth that depends on more than the link, so it is only held to its peers'.
-func (r *run) onGPUs(h heat, what string, symmetric bool, take func(from, to end) (float64, error)) measure {
+func (r *run) onGPUs(what string, symmetric bool, take func(from, to end) (float64, error)) measure {
 	return measure{
 		what: what, slow: "slow in " + what, symmetric: symmetric, take: take, show: megabytes, limit: "least",
-		bar: func(peers float64) float64 { return r.limits.Fail / 100 * peers * float64(order(h.alike)) },
+		bar: func(peers float64) float64 { return r.limits.Fail / 100 * peers },
 	}
 }
 
@@ -108,7 +109,7 @@ func (r *run) time(ctx context.Context, h heat) *judge {
 
 	if !ableAll(h.ends, "latency") {
 		r.note("Latency was not tested: there is no osu_latency beside osu_bw.")
-	} else if latency := r.judge(ctx, h, r.latency(ctx, h), once(len(h.ends))); latency.peers > 0 {
+	} else if latency := r.judge(ctx, h, r.latency(ctx), once(len(h.ends))); latency.peers > 0 {
 		group.LatencyUs = hundredths(1 / latency.median())
 		for i, e := range h.ends[:h.subjects] {
 			if best := latency.best(sending(i)); best.score > 0 {
@@ -131,7 +132,7 @@ func (r *run) timeGPUs(ctx context.Context, h heat) (buffers, nccl float64) {
 		return 0, 0
 	}
 	if ableAll(h.ends, "cuda") {
-		buffers = r.judge(ctx, h, r.onGPUs(h, "osu_bw on GPUs", false, func(from, to end) (float64, error) {
+		buffers = r.judge(ctx, h, r.onGPUs("osu_bw on GPUs", false, func(from, to end) (float64, error) {
 			return r.peak(ctx, h, true, from, to)
 		}), ring(len(h.ends))).median()
 	} else {
@@ -141,7 +142,7 @@ func (r *run) timeGPUs(ctx context.Context, h heat) (buffers, nccl float64) {
 	if r.AllReduce == "" {
 		r.note("NCCL was not tested: add nccl-tests to stack.extras.")
 	} else if h.ends[0].End == h.ends[0].rails[0] {
-		nccl = r.judge(ctx, h, r.onGPUs(h, "NCCL's all-reduce", true, func(from, to end) (float64, error) {
+		nccl = r.judge(ctx, h, r.onGPUs("NCCL's all-reduce", true, func(from, to end) (float64, error) {
 			out, err := r.launch(ctx, r.allReduce(gpus), nil, from, to)
 			return out.figure, err
 		}), once(len(h.ends))).median()

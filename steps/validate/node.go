@@ -78,26 +78,6 @@ func trials(ctx context.Context, ends []end, round []pair, take func(from, to en
 	return timings
 }
 
-func each[T any](items []T, work func(int, T)) {
-	var all sync.WaitGroup
-	for i, item := range items {
-		all.Go(func() { work(i, item) })
-	}
-	all.Wait()
-}
-
-func collect[T, U any](items []T, of func(T) U) []U {
-	all := make([]U, len(items))
-	for i, item := range items {
-		all[i] = of(item)
-	}
-	return all
-}
-
-func where[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
 func names(ends []end) []string { return collect(ends, func(e end) string { return e.Name }) }
 
 func words(err error) string {

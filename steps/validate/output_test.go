@@ -81,7 +81,7 @@ func TestNCCLsTotalsAreRead(t *testing.T) {
 	assert.Equal(t, 331500.0, out.figure)
 	_, err = read(l, before+strings.Replace(totals, "0 OK", "3 FAILED", 1))
 	assert.ErrorIs(t, err, errCorrupt)
-	_, err = read(l, before+totals[:strings.Index(totals, "# Avg")])
+	_, err = read(l, before+strings.Replace(totals, "# Avg", "", 1))
 	assert.Error(t, err)
 }
 

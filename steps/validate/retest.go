@@ -126,9 +126,4 @@ func (j *judge) trial(d doubt, busy map[int]int) (best pair, vouched, found bool
 }
 
 // order sorts false before true.
-func order(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
+func order(b bool) int { return either(b, 1, 0) }

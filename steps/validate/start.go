@@ -71,7 +71,7 @@ func (r *run) leastMemlock() int {
 	if r.rdma {
 		return 1 << 30
 	}
-	return order(r.LiftedMemlock) * miB
+	return either(r.LiftedMemlock, miB, 0)
 }
 
 // startAll launches one rank on every node. Where that fails, it blames the nodes that the launcher names, and else them all.
@@ -98,7 +98,8 @@ func (r *run) startAll(ctx context.Context, ends []end) {
 	}
 	words := "one launch across all nodes fails, though their pairs start"
 	if len(named) > 0 {
-		words, ends = fmt.Sprintf("one launch across all nodes fails from %s to %s", ends[0].Name, hostlist.Fold(names(named))), append(named, ends[0])
+		words = fmt.Sprintf("one launch across all nodes fails from %s to %s", ends[0].Name, hostlist.Fold(names(named)))
+		ends = slices.Concat(ends[:1], named)
 	}
 	for _, e := range ends {
 		r.drop(e.node, &fault{rung: rungAll, words: words + ": " + diagnose(err).words})

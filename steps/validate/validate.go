@@ -77,7 +77,7 @@ func (t Test) Run(ctx context.Context, nodes []Node) (event.Verdict, map[string]
 func (t Test) prepare(nodes []Node) *run {
 	r := &run{Test: t, began: time.Now(), limits: t.Fabric.Thresholds.OrDefaults()}
 	r.rdma = rails.NeedRDMA(t.Fabric, collect(where(nodes, func(n Node) bool { return !n.Helper }), func(n Node) facts.Node { return n.Facts }))
-	r.verdict = event.Verdict{MPI: t.MPI, Transport: [2]string{"TCP", "RDMA"}[order(r.rdma)], Launcher: [2]string{"ssh", "slurm"}[order(t.Srun != "")]}
+	r.verdict = event.Verdict{MPI: t.MPI, Transport: either(r.rdma, "RDMA", "TCP"), Launcher: either(t.Srun == "", "ssh", "slurm")}
 	r.nodes = collect(nodes, func(n Node) *node {
 		// Its address in the cluster was chosen from its links.
 		home := slices.IndexFunc(n.Facts.Links, func(l facts.Link) bool { return l.Address.Addr().String() == n.Address })

@@ -56,7 +56,7 @@ With "stack: {mpi: existing}" it works on a cluster that something else installe
 }
 
 func validateReport(summary event.Summary) []string {
-	return slices.Concat(text.Charts(summary), []string{""}, text.Verdict(summary, 0), text.Kept(summary))
+	return slices.Concat(text.Charts(summary), []string{"", text.Validated(summary)}, text.Verdict(summary, 0), text.Kept(summary))
 }
 
 func newReport() *cobra.Command {

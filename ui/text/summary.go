@@ -89,8 +89,25 @@ func Checked(summary event.Summary) string {
 	return fmt.Sprintf("%d of %s as the profile says%s", matching, Count(len(summary.Nodes), "node"), took(summary))
 }
 
+// took gives a run's time, and the stages that had a tenth of a second of it.
 func took(summary event.Summary) string {
-	return " (" + Duration(time.Duration(summary.Seconds*float64(time.Second))) + ")."
+	words := func(seconds float64) string { return Duration(time.Duration(seconds * float64(time.Second))) }
+	var stages []string
+	for _, span := range summary.Spent {
+		if span.Seconds >= 0.1 {
+			stages = append(stages, span.Stage+" "+words(span.Seconds))
+		}
+	}
+	return " (" + strings.TrimSuffix(words(summary.Seconds)+": "+strings.Join(stages, ", "), ": ") + ")."
+}
+
+// Validated says how long that took.
+func Validated(summary event.Summary) string {
+	rounds := 0
+	if summary.Verdict != nil {
+		rounds = summary.Verdict.Rounds
+	}
+	return "Ran " + Count(rounds, "round") + " of osu_bw" + took(summary)
 }
 
 // Machines describes the nodes that answered, with those that are alike on one line.

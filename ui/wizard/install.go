@@ -92,7 +92,7 @@ func (i *install) View(width, height int) string {
 			lines = append(lines[:room-1], text.Faint.Render("… all of it is printed when you leave"))
 		}
 		lines = append(lines, "")
-		footer = append([]string{"", text.Applied(summary)}, text.Hang("Replay: ", text.Accent.Render(s.outcome.Replay), width)...)
+		footer = append(append([]string{""}, text.Hang("", text.Applied(summary), width)...), text.Hang("Replay: ", text.Accent.Render(s.outcome.Replay), width)...)
 	}
 	if room := height - len(lines) - len(footer); i.tab == nodesTab {
 		lines = append(lines, s.board.Nodes(i.cursor, width, room)...)
