@@ -58,7 +58,7 @@ func brokenRungs(t *testing.T, l *Lab, profile string) {
 		}
 	}
 	rung("a name is missing", "^names: node04 does not resolve there")(edited("/etc/hosts", "/node04/d"))
-	rung("a name is on loopback", "^names: node03 resolves to 127.0.1.1")(edited("/etc/hosts", "/node03/s/^[0-9.]*/127.0.1.1/"))
+	rung("a name is on loopback", "^names: node03 resolves to the wrong address, 127.0.1.1")(edited("/etc/hosts", "/node03/s/^[0-9.]*/127.0.1.1/"))
 	rung("it takes no login", `^login: other nodes cannot log in to it as hpcsetup \(.*Permission denied`)(away(sshDir + "/authorized_keys"))
 	rung("it has no key", `^login: it cannot log in to other nodes`)(away(sshDir + "/id_hpcsetup"))
 	rung("MPI is elsewhere", "^PATH: it has no "+mvapich+"/bin/mpiexec")(away(mvapich))
@@ -83,7 +83,7 @@ func brokenRungs(t *testing.T, l *Lab, profile string) {
 		defer l.Console(t, "node01", mend)
 		faults := diagnoses(t, l, profile)
 		assert.Regexp(t, "^all nodes: .*Host key verification failed", faults["node01"])
-		assert.Contains(t, faults, "node04")
+		assert.Equal(t, []string{"node01", "node04"}, slices.Sorted(maps.Keys(faults)))
 	})
 	t.Run("RDMA is asked of nodes that have none", func(t *testing.T) {
 		faults := diagnoses(t, l, l.WriteProfile(t, "rdma", "stack: {mpi: mvapich@4.1}\nfabric: {transport: rdma}"))

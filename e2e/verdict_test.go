@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -12,15 +11,16 @@ import (
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
 
-// installed is a lab with its own profile applied, and some more packages.
+// installed is a lab with MVAPICH and some more packages. Its links are limited to 100 Mbit/s only afterwards, which is quicker.
 func installed(t *testing.T, nodes int, packages string) (l *Lab, profile string) {
 	t.Helper()
-	l = NewLab(t, nodes)
-	profile = Write(t, l.Profile(), strings.Replace(Read(t, l.Profile()), "stack:\n", "stack:\n  packages: ["+packages+"]\n", 1))
+	l = NewLab(t, nodes, "--link-rate", "0")
+	profile = l.WriteProfile(t, "profile", "stack: {ofed: inbox, mpi: mvapich@4.1, packages: ["+packages+"]}\nfabric:\n  rate: 100mbit")
 	// What the packages bring, such as slurmd, can call for more steps.
 	for range 2 {
 		Run(t, "apply", profile, "--yes", "--no-validate").Exits(0)
 	}
+	everywhere(t, l, Shape+"100mbit")
 	return l, profile
 }
 
@@ -65,7 +65,7 @@ chown -R maria: /home/maria; touch /run/stamp`)
 	}
 	summary := Run(t, "validate", write("{use: existing, module: mvapich}"), "--json").Exits(0).Summary()
 	assert.InDelta(t, 11.5, summary.Nodes["node02"].SendMBps, 1)
-	assert.Equal(t, "the site's MPI 4.1", summary.Verdict.MPI)
+	assert.Equal(t, "the site's MVAPICH 4.1", summary.Verdict.MPI)
 	assert.Empty(t, l.Console(t, "node01", "find /etc /opt /usr /home /var/lib/hpcsetup /var/cache /tmp -type f -newer /run/stamp").Text())
 	assert.NoFileExists(t, l.Path("foreign.lock"))
 }
@@ -102,6 +102,6 @@ func ridesOnSlurm(t *testing.T, l *Lab, profile string) {
 	for _, node := range []string{"node01", "node03", "node04"} {
 		assert.InDelta(t, 11.5, summary.Nodes[node].SendMBps, 1)
 	}
-	assert.Regexp(t, `StepId=\d+\.\d+ from UID:60600`, l.Console(t, "node03", "cat /var/log/slurm/slurmd.log").Text(), "its ranks were Slurm's")
+	assert.Regexp(t, `launch task StepId=\S+ .*from UID:60600`, l.Console(t, "node03", "cat /var/log/slurm/slurmd.log").Text(), "its ranks were Slurm's")
 	l.Await(t, "head", `[ "$(squeue -ho '%i %T')" = '`+job+` RUNNING' ]`)
 }

@@ -17,7 +17,7 @@ func (t Target) firewall() []Step {
 		addresses[i] = member.Address
 	}
 	// The tag stands in the rule's comment, so that a rule for another set of nodes is seen to be stale.
-	set := functions("firewall") + shell.Set("addresses", strings.Join(addresses, " ")) + shell.Set("tag", "hpcsetup-"+Digest(addresses...)[:12])
+	set := shell.Set("addresses", strings.Join(addresses, " ")) + shell.Set("tag", "hpcsetup-"+Digest(addresses...)[:12]) + functions("firewall")
 	return []Step{{
 		Name: "firewall", Title: "open TCP ports 1024-65535 in its firewall for MPI, to the cluster's own addresses only",
 		Want: Script{Test: set + "check_firewall\n", Do: set + shell.Line("put_firewall", "# "+managedNote+"\n"+set+"open_filters\n")},

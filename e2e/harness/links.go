@@ -10,6 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// Shape is the command that limits what a host sends, given a rate.
+const Shape = "tc qdisc replace dev eth0 root tbf burst 64k latency 50ms rate "
+
 // Address is a host's in the cluster.
 func (l *Lab) Address(t testing.TB, host string) string {
 	t.Helper()
@@ -20,9 +23,8 @@ func (l *Lab) Address(t testing.TB, host string) string {
 // SlowSending cuts what a host sends, until the test ends.
 func (l *Lab) SlowSending(t testing.TB, host, rate string) {
 	t.Helper()
-	const shape = "tc qdisc replace dev eth0 root tbf burst 64k latency 50ms rate "
-	l.Console(t, host, shape+rate).Exits(0)
-	t.Cleanup(func() { l.Console(t, host, shape+"100mbit").Exits(0) })
+	l.Console(t, host, Shape+rate).Exits(0)
+	t.Cleanup(func() { l.Console(t, host, Shape+"100mbit").Exits(0) })
 }
 
 // SlowReceiving cuts what reaches a host from a subnet, until the test ends. It works on the switch's end of its link.

@@ -14,7 +14,10 @@ import (
 // siteTools names the program that shows that a site has installed a component.
 var siteTools = map[string]string{"cuda": "nvcc", "ofed": "ofed_info", "ucx": "ucx_info", "mpi": "mpiexec", "osu": "osu_bw"}
 
-var dottedVersion = regexp.MustCompile(`\d+(\.\d+)+`)
+var (
+	dottedVersion = regexp.MustCompile(`\d+(\.\d+)+`)
+	hydraProduct  = regexp.MustCompile(`MVAPICH2?|MPICH|Intel\(R\) MPI`)
+)
 
 // existing describes a component as the site installed it on the first node.
 func (s *search) existing(key string) (Part, bool) {
@@ -41,6 +44,8 @@ func found(node facts.Node, key string) (Part, bool) {
 		entry.Launcher, entry.Version, entry.Env = "hydra", dottedVersion.FindString(node.MPIBanner), node.MPIEnv
 		if strings.Contains(node.MPIBanner, "Open") {
 			entry.Launcher, entry.Title = "openmpi", "the site's Open MPI"
+		} else if product := hydraProduct.FindString(node.MPIBanner); product != "" {
+			entry.Title = "the site's " + product
 		}
 	}
 	return Part{Entry: entry, Site: true, Program: program}, true

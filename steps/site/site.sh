@@ -56,6 +56,8 @@ find_site() {
 	prefix=${mpiexec%/*/*}
 	prefix=${prefix:-/usr}
 	banner=$(timeout 20 "$mpiexec" --version 2>&1 | head -n 2 | tr '\n' ' ')
+	# Hydra gives the version of the MPICH that it came from.
+	[[ $banner != HYDRA* ]] || banner="$("${mpiexec%/*}/mpichversion" 2>/dev/null | head -n 1) $banner"
 	printf '\n::mpiexec %s\n::banner %s\n::home %s\n' "$mpiexec" "$banner" "$HOME"
 	env | grep -E '^(PATH|LD_LIBRARY_PATH|(OMPI|OPAL|PRTE|PMIX|I_MPI|FI|UCX|MV2|MVP|MPICH|MPIR|MPIEXEC|HYDRA|HCOLL)_\w+)=' | sed 's/^/::env /'
 	if [ -n "$osu" ]; then

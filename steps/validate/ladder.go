@@ -80,7 +80,7 @@ func (r *run) checkNames(nodes []*node, answers []session.Marks) {
 			case err != nil:
 				misses[i] = append(misses[i], miss{owner, "does not resolve"})
 			case holders[address] > 1 || !slices.ContainsFunc(owner.Facts.Links, func(l facts.Link) bool { return l.Address.Addr() == address }):
-				misses[i] = append(misses[i], miss{owner, "resolves to " + text + ", which is not an address of that node's alone,"})
+				misses[i] = append(misses[i], miss{owner, "resolves to the wrong address, " + text + ","})
 			default:
 				resolved[owner] = resolved[owner] || owner != n
 			}
@@ -104,7 +104,7 @@ func (r *run) checkNames(nodes []*node, answers []session.Marks) {
 	}
 }
 
-// checkLogins has each node log in to the next, and knock on a high port there.
+// checkLogins has each node log in to the next, and looks for firewalls between them.
 func (r *run) checkLogins(ctx context.Context) {
 	nodes := r.standing()
 	if len(nodes) < 2 {
@@ -120,11 +120,8 @@ func (r *run) checkLogins(ctx context.Context) {
 }
 
 func (r *run) checkLogin(ctx context.Context, from, to end) error {
-	script := shell.Line("route", from.Address, to.Address) + shell.Line("knock", to.Address)
-	if !viaSlurm(from, to) {
-		script += shell.Line("log_in", to.Hostname)
-	}
-	marks, err := from.ask(ctx, script)
+	reach := either(viaSlurm(from, to), shell.Line("knock", to.Address), shell.Line("log_in", to.Hostname, from.Address))
+	marks, err := from.ask(ctx, shell.Line("route", from.Address, to.Address)+reach)
 	if err != nil {
 		return &fault{rung: rungLogin, words: err.Error()}
 	}
@@ -136,12 +133,15 @@ func (r *run) checkLogin(ctx context.Context, from, to end) error {
 		}
 	}
 	if marks["refused"] != nil {
-		cause := strings.NewReplacer(to.Hostname, "NODE", to.Address, "NODE").Replace(marks.First("refused"))
+		cause := strings.NewReplacer(from.Session.User+"@"+to.Hostname+": ", "", to.Hostname, "NODE", to.Address, "NODE").Replace(strings.TrimSuffix(marks.First("refused"), "."))
 		tail := fmt.Sprintf(" as %s (%s); give that user a key and known hosts for every node, as `hpcsetup apply` does", from.Session.User, cause)
 		return &fault{rung: rungLogin, words: "it cannot log in to other nodes" + tail, inbound: "other nodes cannot log in to it" + tail}
 	}
 	if marks["blocked"] != nil {
 		to.shielded.Store(true)
+	}
+	if marks["shielded"] != nil {
+		from.shielded.Store(true)
 	}
 	return nil
 }

@@ -24,15 +24,22 @@ find_programs() {
 	! grep -qs cudaMalloc "$2" || echo ::can cuda
 }
 
-# log_in HOST. The deadline is for a start-up file that waits.
+knock='ssh -F /dev/null -o BatchMode=yes -o ConnectTimeout=2'
+
+# log_in HOST OWN_ADDRESS also has that host call back to a high port, as a launcher's daemon will. ssh itself is what listens there.
 log_in() {
-	said=$(timeout 15 ssh -o BatchMode=yes -o ConnectTimeout=5 "$1" uname -n 2>&1 </dev/null) && key=landed || key=refused
-	echo "::$key $(echo "${said:-it hangs}" | tr -d '\r' | tail -n 1)"
+	port=$((50000 + $$ % 10000))
+	# The deadline is for a start-up file that waits.
+	if said=$(timeout 15 ssh -o BatchMode=yes -o ConnectTimeout=5 -o ControlPath=none -L "[$2]:$port:localhost:1" "$1" "$knock -p $port $2; true" 2>&1 </dev/null); then
+		case $said in *"connect to host $2 port $port:"*) echo ::shielded ;; esac
+	else
+		echo "::refused $(echo "${said:-it hangs}" | tr -d '\r' | tail -n 1)"
+	fi
 }
 
-# knock ADDRESS. Where nothing listens, the kernel refuses at once; silence, or any other answer, is a firewall's.
+# knock ADDRESS needs no login. Where nothing listens, the kernel refuses at once; silence, or another answer, is a firewall's.
 knock() {
-	ssh -F /dev/null -o BatchMode=yes -o ConnectTimeout=2 -p 49999 "$1" 2>&1 </dev/null | grep -E 'timed out|No route|not permitted|Permission denied' | sed 's/.*: /::blocked /'
+	! $knock -p 49999 "$1" 2>&1 </dev/null | grep -qE 'timed out|No route' || echo ::blocked
 }
 
 # route FROM TO

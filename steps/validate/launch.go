@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,14 +22,22 @@ var launchFunctions string
 // timedOut is the exit status that timeout(1) gives.
 const timedOut = 124
 
+// hopeless is what Hydra says before it waits for ever.
+var hopeless = regexp.MustCompile(`execvp error|unable to connect from`)
+
 // launch runs a load with one rank on each end, from the first. What it returns counts only if the error is nil.
 func (r *run) launch(ctx context.Context, l load, row func(int, float64), ends ...end) (*output, error) {
 	began, out := time.Now(), &output{load: l, row: row}
 	bounded, cancel := context.WithTimeoutCause(ctx, l.deadline+15*time.Second, errors.New("the node stopped answering"))
 	defer cancel()
+	bounded, giveUp := context.WithCancelCause(bounded)
+	defer giveUp(nil)
 	err := ends[0].Session.Stream(bounded, r.script(l, ends), func(line string) {
 		if !out.read(line) {
 			r.Emit(event.Log{Node: ends[0].Name, Line: line})
+		}
+		if hopeless.MatchString(line) {
+			giveUp(&remote.ExitError{Status: 1})
 		}
 	})
 	if err != nil {

@@ -76,7 +76,7 @@ func (r *run) allReduce(gpus int) load {
 func (r *run) gathering(nodes int, hasBarrier bool) load {
 	l := load{program: "true", deadline: launching + time.Duration(nodes)*time.Second/2}
 	if hasBarrier {
-		l.program, l.args = r.OSU("collective", "osu_barrier"), []string{"-i", "1", "-x", "0"}
+		l.program, l.args = r.OSU("collective", "osu_barrier"), []string{"-i", "2", "-x", "1"}
 	}
 	return l
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -74,7 +73,7 @@ func (r *run) leastMemlock() int {
 	return either(r.LiftedMemlock, miB, 0)
 }
 
-// startAll launches one rank on every node. Where that fails, it blames the nodes that the launcher names, and else them all.
+// startAll launches one rank on every node. Where that fails, it blames the first and those that it cannot reach, or else them all.
 func (r *run) startAll(ctx context.Context, ends []end) {
 	if len(ends) < 3 {
 		return
@@ -84,11 +83,17 @@ func (r *run) startAll(ctx context.Context, ends []end) {
 	if err == nil || ctx.Err() != nil {
 		return
 	}
-	said := strings.FieldsFunc(strings.Join(out.lines, " "), func(c rune) bool { return strings.ContainsRune(` :,'"()[]@`, c) })
 	var silent, named []end
-	for i, e := range ends[1:] {
-		if out.ranks[i+1].host == "" {
-			if silent = append(silent, e); slices.ContainsFunc(said, func(word string) bool { return word == e.Hostname || word == e.Address || word == e.SlurmName }) {
+	for i, e := range ends {
+		if i > 0 && out.ranks[i].host == "" {
+			silent = append(silent, e)
+		}
+	}
+	for some := range slices.Chunk(silent, 6) {
+		refused := make([]bool, len(some))
+		each(some, func(i int, to end) { refused[i] = r.checkLogin(ctx, ends[0], to) != nil })
+		for i, e := range some {
+			if refused[i] {
 				named = append(named, e)
 			}
 		}
