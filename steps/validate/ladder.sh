@@ -22,6 +22,8 @@ find_programs() {
 	[ ! -x "$4" ] || echo ::can barrier
 	! grep -qs validation-warmup "$2" || echo ::can compare
 	! grep -qs cudaMalloc "$2" || echo ::can cuda
+	! { env; cat "${1%/*/*}/etc/openmpi-mca-params.conf" /etc/openmpi*/openmpi-mca-params.conf .openmpi/mca-params.conf; } 2>/dev/null |
+		grep -qE '^[[:space:]]*(OMPI_MCA_)?(btl|oob)_tcp_if_exclude' || echo ::can exclude
 }
 
 knock='ssh -F /dev/null -o BatchMode=yes -o ConnectTimeout=2'

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hpcsetup/hpcsetup/profiles/facts"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps/event"
@@ -88,8 +89,10 @@ func (r *run) script(l load, ends []end) string {
 	// The launcher's own traffic must keep off addresses that every node has, such as docker0's.
 	subnets := collect(ends, func(e end) string { return e.home.Address.Masked().String() })
 	slices.Sort(subnets)
-	setUp := shell.Set("subnets", strings.Join(slices.Compact(subnets), ",")) +
-		"export OMPI_MCA_oob_tcp_if_include=$subnets PRTE_MCA_oob_tcp_if_include=$subnets OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1\n"
+	setUp := "export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1\n"
+	if only := strings.Join(slices.Compact(subnets), ","); !first.able("exclude") {
+		setUp += shell.Line("export", "OMPI_MCA_oob_tcp_if_include="+only, "PRTE_MCA_oob_tcp_if_include="+only)
+	}
 	ranks := shell.Line(` sh -c "$rank" rank`, append([]string{deadline, r.settings(l, ends), l.program}, l.args...)...)
 	return launchFunctions + r.Environment + setUp + count + "timeout --foreground -k 3 " + deadline + " " + strings.TrimSpace(r.launcher(ends)) + ranks + count
 }
@@ -138,7 +141,7 @@ func (e end) settings(l load, rdma bool) string {
 	}
 	variables := []string{
 		"UCX_TLS=tcp," + memory, "UCX_NET_DEVICES=" + name, "FI_PROVIDER=tcp", "FI_TCP_IFACE=" + name, "MPIR_CVAR_NEMESIS_TCP_NETWORK_IFACE=" + name,
-		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=tcp,self", "OMPI_MCA_btl_tcp_if_include=" + name, "OMPI_MCA_btl_tcp_if_exclude=", "NCCL_NET=Socket",
+		"OMPI_MCA_pml=ob1", "OMPI_MCA_btl=tcp,self", e.onlyInterface(), "NCCL_NET=Socket",
 	}
 	if rdma {
 		variables = []string{
@@ -153,6 +156,15 @@ func (e end) settings(l load, rdma bool) string {
 		variables = append(variables, "near="+e.sysfs()+"/device")
 	}
 	return strings.TrimSpace(shell.Line("export", variables...))
+}
+
+// onlyInterface is in the site's own terms, since Open MPI refuses to both include and exclude.
+func (e end) onlyInterface() string {
+	if !e.able("exclude") {
+		return "OMPI_MCA_btl_tcp_if_include=" + e.Link.Name
+	}
+	others := where(e.Facts.Links, func(l facts.Link) bool { return l.Name != e.Link.Name })
+	return "OMPI_MCA_btl_tcp_if_exclude=" + strings.Join(append(collect(others, func(l facts.Link) string { return l.Name }), "lo"), ",")
 }
 
 func (e end) sysfs() string {

@@ -59,13 +59,11 @@ func (r *run) exchange(mbps float64, compares bool) load {
 	return l
 }
 
+// pingPong has four rows, of which the best counts: each is a mean, which one preemption spoils.
 func (r *run) pingPong() load {
-	iterations := 40
-	if r.rdma {
-		iterations = 1000
-	}
-	args := []string{"-m", "8:8", "-i", strconv.Itoa(iterations), "-x", strconv.Itoa(iterations / 10)}
-	return load{program: r.OSU("pt2pt", "osu_latency"), title: "Latency", first: 8, last: 8, args: args, deadline: 2 * launching}
+	iterations := either(r.rdma, 200, 12)
+	args := []string{"-m", "1:8", "-i", strconv.Itoa(iterations), "-x", strconv.Itoa(iterations / 10)}
+	return load{program: r.OSU("pt2pt", "osu_latency"), title: "Latency", first: 1, last: 8, args: args, deadline: 2 * launching}
 }
 
 func (r *run) allReduce(gpus int) load {

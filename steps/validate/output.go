@@ -20,6 +20,8 @@ var (
 	mark    = regexp.MustCompile(`::(rank|sent) (\d+)(?: (\S+) (\S+).*)?$`)
 	// What names a cause, among the many lines that a failing launcher prints.
 	telling = regexp.MustCompile(`(?i)denied|not found|no such file|cannot|could not|unable|failed|refused|error|no route|timed out|requires`)
+	// What only follows from one.
+	fallout = regexp.MustCompile(`STEP \S+ ON \S+ CANCELLED`)
 	pids    = regexp.MustCompile(`^(\[[^\]]*\]\s*)+`)
 
 	errCorrupt = errors.New("data arrived corrupted; suspect the adapters, memory and cables, and keep these nodes out of use")
@@ -65,7 +67,7 @@ func (o *output) read(raw string) (ours bool) {
 		}
 		return true
 	}
-	if bare := label.ReplaceAllString(line, ""); !o.readOSU(bare) && !o.readNCCL(bare) && strings.Trim(line, "-=#* ") != "" && !strings.HasPrefix(bare, "#") {
+	if bare := label.ReplaceAllString(line, ""); !o.readOSU(bare) && !o.readNCCL(bare) && strings.Trim(line, "-=#* ") != "" && !strings.HasPrefix(bare, "#") && !fallout.MatchString(line) {
 		o.latest = pids.ReplaceAllString(strings.TrimPrefix(line, steps.MarkFail), "")
 		if o.complaint == "" && telling.MatchString(line) {
 			o.complaint = o.latest

@@ -48,7 +48,7 @@ var symptoms = []struct {
 	{regexp.MustCompile(`(?i)command not found|: not found|no such file|shared librar`), rungPath, "install the MPI at one path on every node, where a login with no terminal finds it"},
 	{regexp.MustCompile(`(?i)permission denied \(|host key verification`), rungLogin, "give the user a key and known hosts for every node"},
 	{regexp.MustCompile(`(?i)could not resolve|unable to get host address`), rungNames, "name every node in /etc/hosts or DNS"},
-	{regexp.MustCompile(`(?i)firewall|connection refused|no route to host|(unable|failed) to connect|is unreachable`), rungReach, openFirewall},
+	{regexp.MustCompile(`(?i)firewall|connection refused|no route to host|(unable|failed) to connect|is unreachable|unable to reach each other`), rungReach, openFirewall},
 }
 
 func diagnose(err error) *fault {
