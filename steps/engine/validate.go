@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
@@ -159,7 +161,8 @@ func (r *Run) tap(kept *record.Run) event.Sink {
 
 func (r *Run) keep(kept *record.Run, expected []*node) {
 	kept.Started, kept.Summary, kept.Thresholds = r.started, r.Summary(), r.profile.Fabric.Thresholds.OrDefaults()
-	kept.Name, kept.Profile = cmp.Or(r.profile.Name, r.profile.Handle()), cmp.Or(profiles.LocalPath(".", r.profile.File), r.profile.Handle())
+	kept.Name, kept.Whole = cmp.Or(r.profile.Name, strings.TrimSuffix(filepath.Base(r.profile.Handle()), ".yaml")), r.Nodes+r.Against == ""
+	kept.Profile = cmp.Or(profiles.LocalPath(".", r.profile.File), r.profile.Handle())
 	kept.Stack = slices.DeleteFunc(r.cluster.Stack.Labels(), func(label string) bool { return label == "" })
 	subjects := set(names(expected))
 	for _, n := range where(r.nodes, func(n *node) bool { return n.selected }) {

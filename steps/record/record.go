@@ -31,9 +31,10 @@ type Run struct {
 	Version int       `json:"version"`
 	ID      string    `json:"id"`
 	Started time.Time `json:"started"`
-	// Profile is its absolute path, or a preset.
-	Name       string              `json:"name"`
+	Name    string    `json:"name"`
+	// Profile is its absolute path, or a preset. Whole is true if the run was of all its nodes.
 	Profile    string              `json:"profile"`
+	Whole      bool                `json:"whole"`
 	Stack      []string            `json:"stack"`
 	Thresholds profiles.Thresholds `json:"thresholds"`
 	// Machines are in the profile's order.
@@ -76,7 +77,7 @@ func (r *Run) Save() error {
 	if err == nil {
 		err = renameio.WriteFile(dir(r.ID, fileName), text, 0o600)
 	}
-	if err == nil && verdict.Accepted == verdict.Of && verdict.MedianMBps > 0 {
+	if err == nil && r.Whole && verdict.Accepted == verdict.Of && verdict.MedianMBps > 0 {
 		err = renameio.WriteFile(r.acceptedFile(), []byte(r.ID), 0o600)
 	}
 	if err != nil {
