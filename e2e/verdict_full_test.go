@@ -82,11 +82,12 @@ func TestEightNodes(t *testing.T) {
 
 func TestOtherFirewallsAreOpened(t *testing.T) {
 	l, profile := installed(t, 3, "iptables")
+	everywhere(t, l, "systemctl mask polkit firewalld") // polkit cannot run in a container, and firewalld would wait for it
 	Run(t, "apply", Write(t, profile, strings.Replace(Read(t, profile), "[iptables]", "[iptables, ufw, firewalld]", 1)), "--yes", "--no-validate").Exits(0)
-	everywhere(t, l, "systemctl disable --now firewalld")
 	l.Console(t, "node01", "iptables -A INPUT -m state --state ESTABLISHED -j ACCEPT; iptables -A INPUT -i lo -j ACCEPT; iptables -A INPUT -p tcp --dport 22 -j ACCEPT; iptables -P INPUT DROP").Exits(0)
 	l.Console(t, "node02", "sed -i s/IPV6=yes/IPV6=no/ /etc/default/ufw; ufw logging off; ufw allow 22; ufw --force enable").Exits(0)
-	l.Console(t, "node03", "sed -i s/^IPv6_rpfilter=.*/IPv6_rpfilter=no/ /etc/firewalld/firewalld.conf; systemctl enable --now firewalld; firewall-cmd --add-port=4321/tcp").Exits(0)
+	l.Console(t, "node03", `rm /usr/share/dbus-1/system-services/*PolicyKit*; systemctl reload dbus
+systemctl unmask firewalld; systemctl start firewalld; firewall-cmd --add-port=4321/tcp`).Exits(0)
 	require.Len(t, diagnoses(t, l, profile), 3)
 	summary := Run(t, "apply", profile, "--yes", "--json").Exits(0).Summary()
 	assert.Equal(t, map[string]int{"node01": 1, "node02": 1, "node03": 1}, changed(summary))

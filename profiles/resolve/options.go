@@ -81,7 +81,8 @@ func (s *search) preference(key string) map[string]int {
 	if key == "driver" && s.hardware.wantsSigned {
 		return map[string]int{catalog.Vendor: 1}
 	}
-	if s.hardware.hasAdapters || key != "ofed" && (s.hardware.hasGPUs || s.hardware.hasRDMA) {
+	// The benchmarks that come with an MPI need no build.
+	if key != "osu" && (s.hardware.hasAdapters || key != "ofed" && (s.hardware.hasGPUs || s.hardware.hasRDMA)) {
 		return map[string]int{catalog.Distro: 1, catalog.Conda: 2}
 	}
 	return map[string]int{catalog.Distro: 1, catalog.Vendor: 2, catalog.Source: 2}
