@@ -24,7 +24,7 @@ func TestVMsRunOSUOverRDMA(t *testing.T) {
 		require.NoError(t, err)
 		return count
 	}
-	require.Zero(t, sent("node01"))
+	before := map[string]int{"head": sent("head"), "node01": sent("node01")}
 	term := Open(t, l.Profile())
 	term.Expect("Compute nodes").Type(Enter, Enter, Enter, Enter, Enter)
 	for _, screen := range []string{"Which operating system?", "Which CUDA?", "Which RDMA stack"} {
@@ -36,7 +36,7 @@ func TestVMsRunOSUOverRDMA(t *testing.T) {
 	assert.Equal(t, "RDMA", summary.Verdict.Transport)
 	for _, host := range []string{"head", "node01"} {
 		assert.Positive(t, summary.Nodes[host].SendMBps)
-		assert.Greater(t, sent(host), 4<<20/4096, "%s sent at least the 4 MiB of one timing over RDMA", host)
+		assert.Greater(t, sent(host)-before[host], 4<<20/4096, "%s sent at least the 4 MiB of one timing over RDMA", host)
 	}
 	t.Log(summary.Verdict)
 	assert.Equal(t, "unlimited", l.As(t, "hpcsetup", "head", "ssh node01 ulimit -l").Text())

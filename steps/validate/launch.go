@@ -23,6 +23,11 @@ var launchFunctions string
 // timedOut is the exit status that timeout(1) gives.
 const timedOut = 124
 
+// lingering is how long an MPI may take to end once all its results are in. Those on UCX can hang there, which says nothing of a node.
+const lingering = 4 * time.Second
+
+var errLingers = errors.New("it does not end")
+
 // hopeless is what Hydra says before it waits for ever.
 var hopeless = regexp.MustCompile(`execvp error|unable to connect from`)
 
@@ -33,6 +38,8 @@ func (r *run) launch(ctx context.Context, l load, row func(int, float64), ends .
 	defer cancel()
 	bounded, giveUp := context.WithCancelCause(bounded)
 	defer giveUp(nil)
+	ending := time.AfterFunc(time.Hour, func() { giveUp(errLingers) })
+	defer ending.Stop()
 	err := ends[0].Session.Stream(bounded, r.script(l, ends), func(line string) {
 		if !out.read(line) {
 			r.Emit(event.Log{Node: ends[0].Name, Line: line})
@@ -40,9 +47,18 @@ func (r *run) launch(ctx context.Context, l load, row func(int, float64), ends .
 		if hopeless.MatchString(line) {
 			giveUp(&remote.ExitError{Status: 1})
 		}
+		if out.whole() {
+			ending.Reset(lingering)
+		}
 	})
 	if err != nil {
 		reap(ctx, began, ends)
+	}
+	if errors.Is(err, errLingers) {
+		r.lingered.Add(1)
+		var sent string
+		sent, err = ends[0].Session.Output(ctx, launchFunctions+r.count(ends[0]))
+		out.read(sent)
 	}
 	switch exit, exited := errors.AsType[*remote.ExitError](err); {
 	case err == nil:
@@ -80,12 +96,13 @@ func viaSlurm(ends ...end) bool {
 	return !slices.ContainsFunc(ends, func(e end) bool { return e.SlurmName == "" })
 }
 
+// count is shell that prints how much an end has sent.
+func (r *run) count(e end) string {
+	return either(r.rdma, shell.Line("sent_on_port", e.Port.Device, strconv.Itoa(e.Port.Number)), shell.Line("sent_on_link", e.Link.Name))
+}
+
 func (r *run) script(l load, ends []end) string {
-	deadline, first := strconv.Itoa(int(l.deadline.Seconds())), ends[0]
-	count := shell.Line("sent_on_link", first.Link.Name)
-	if r.rdma {
-		count = shell.Line("sent_on_port", first.Port.Device, strconv.Itoa(first.Port.Number))
-	}
+	deadline, first, count := strconv.Itoa(int(l.deadline.Seconds())), ends[0], r.count(ends[0])
 	// The launcher's own traffic must keep off addresses that every node has, such as docker0's.
 	subnets := collect(ends, func(e end) string { return e.home.Address.Masked().String() })
 	slices.Sort(subnets)

@@ -72,7 +72,7 @@ func (r *run) allReduce(gpus int) load {
 
 // gathering has every rank meet every other. Without osu_barrier, it only starts them.
 func (r *run) gathering(nodes int, hasBarrier bool) load {
-	l := load{program: "true", deadline: launching + time.Duration(nodes)*time.Second/2}
+	l := load{program: "true", first: 1, last: 1, deadline: launching + time.Duration(nodes)*time.Second/2}
 	if hasBarrier {
 		l.program, l.args = r.OSU("collective", "osu_barrier"), []string{"-i", "2", "-x", "1"}
 	}

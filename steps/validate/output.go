@@ -17,11 +17,12 @@ var (
 	label   = regexp.MustCompile(`^(\[[\w@.,-]+\] ?(<std\w+>:)?|\d+:)\s*`)
 	title   = regexp.MustCompile(`^# OSU MPI(\S*) (.+) Test`)
 	dataRow = regexp.MustCompile(`^(\d{1,10})\s+(\d+\.\d\d)(?:\s+(Pass|Fail))?$`)
+	average = regexp.MustCompile(`^\d+\.\d\d$`)
 	mark    = regexp.MustCompile(`::(rank|sent) (\d+)(?: (\S+) (\S+).*)?$`)
 	// What names a cause, among the many lines that a failing launcher prints.
 	telling = regexp.MustCompile(`(?i)denied|not found|no such file|cannot|could not|unable|failed|refused|error|no route|timed out|requires`)
 	// What only follows from one.
-	fallout = regexp.MustCompile(`STEP \S+ ON \S+ CANCELLED`)
+	fallout = regexp.MustCompile(`STEP \S+ ON \S+ CANCELLED|HYDU_sock_write|send_hdr_downstream|send_signal|ui_cmd_cb|wait_for_event|wait_for_completion|error waiting for`)
 	pids    = regexp.MustCompile(`^(\[[^\]]*\]\s*)+`)
 
 	errCorrupt = errors.New("data arrived corrupted; suspect the adapters, memory and cables, and keep these nodes out of use")
@@ -88,6 +89,8 @@ func (o *output) readOSU(line string) bool {
 			o.row(o.first<<o.rows, o.figure)
 		}
 		o.rows++
+	case o.title == "" && average.MatchString(line):
+		o.rows++
 	case strings.HasPrefix(line, "DATA VALIDATION ERROR"):
 		o.corrupt = true
 	default:
@@ -111,6 +114,11 @@ func (o *output) readNCCL(line string) bool {
 	return true
 }
 
+func (o *output) sizes() int { return bits.Len(uint(o.last / o.first)) }
+
+// whole reports whether every result is in.
+func (o *output) whole() bool { return o.rows == o.sizes() }
+
 func (o *output) complaintOr(otherwise string) string {
 	return cmp.Or(o.complaint, o.latest, otherwise)
 }
@@ -127,13 +135,13 @@ func (o *output) verify(hosts []string) error {
 	}
 	// Half allows for counters that lag.
 	least := o.bytes() / 2
-	switch sizes := bits.Len(uint(o.last / o.first)); {
+	switch {
 	case o.corrupt:
 		return errCorrupt
 	case !o.titled:
 		return fmt.Errorf("what ran was not %s: %s", o.name(), o.complaintOr("it printed nothing"))
-	case o.rows != sizes:
-		return fmt.Errorf("%s's output ends after %d of %d rows", o.name(), o.rows, sizes)
+	case !o.whole():
+		return fmt.Errorf("%s's output ends after %d of %d rows", o.name(), o.rows, o.sizes())
 	case o.figure == 0:
 		return fmt.Errorf("%s measured nothing", o.name())
 	case least >= miB && (len(o.sent) != 2 || o.sent[1]-o.sent[0] < least):

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
@@ -46,6 +47,8 @@ type run struct {
 	mostRails int
 	verdict   event.Verdict
 	cancelled func() bool
+	// lingered counts the launches that had to be ended after their results.
+	lingered atomic.Int32
 }
 
 // Run climbs the ladder, times every rail of every node as sender and as receiver, and sweeps one pair over every size.
@@ -151,6 +154,9 @@ func (r *run) conclude() (event.Verdict, map[string]event.Result) {
 		r.note("With two nodes, a fault can be found, but not which of them has it.")
 	} else if judged%2 == 1 && judged > 1 {
 		r.note("With an odd count, one node sat out each round, and all had their turn.")
+	}
+	if count := r.lingered.Load(); count > 0 {
+		r.note(fmt.Sprintf("The MPI gave its results and then did not end in %d of its launches. The figures stand, but jobs may hang as they finish.", count))
 	}
 	return r.verdict, results
 }
