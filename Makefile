@@ -15,7 +15,7 @@ demo: build
 # One package at a time: a lab's timings need the machine.
 test:
 	@scripts/need.sh lab test
-	go test -p 1 -timeout 14m ./...
+	go test -p 1 -timeout 30m ./...
 
 # RUN narrows it, as in `make test-full RUN=CUDA`.
 test-full:

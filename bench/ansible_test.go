@@ -7,13 +7,16 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	. "github.com/hpcsetup/hpcsetup/e2e/harness"
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/remote"
+	"github.com/hpcsetup/hpcsetup/remote/lab"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
@@ -23,23 +26,17 @@ const (
 	python    = "python3 python3-apt"
 )
 
-// ansible is the peer. It is given, off the clock, what hpcsetup does for itself: Python on every node,
+// ansible is the peer. It is given, off the clock, what hpcsetup does for itself:
 // a package cache on the head with every node's index up to date, and MVAPICH already built.
 type ansible struct {
 	lab *Lab
 	dir string
 }
 
-// newAnsible takes the files of the end state from a lab that hpcsetup has installed.
+// newAnsible downloads the packages, and Mitogen.
 func newAnsible(b *testing.B, l *Lab) *ansible {
 	a := &ansible{lab: l, dir: b.TempDir()}
 	require.NoError(b, os.Mkdir(a.path("cache"), 0o755))
-	l.Console(b, "head", `mkdir /tmp/kit; cd /tmp/kit; mkdir files ssh cache
-cp --parents /etc/hpcsetup/hostfile /etc/security/limits.d/90-hpcsetup.conf /usr/share/modules/modulefiles/mvapich/4.1 files
-tar -c -C /opt/hpcsetup/mvapich/4.1 . | zstd -q --long=27 >cache/mvapich.tar.zst
-ssh-keygen -q -t ed25519 -N '' -f ssh/id_ed25519; mv ssh/id_ed25519.pub ssh/authorized_keys; chmod -R a+rX .`).Exits(0)
-	a.take(b, "head", "/tmp/kit/.", "")
-
 	pool := remote.NewPool(remote.Options{Config: l.Path("ssh_config")})
 	defer pool.Close()
 	bare, err := pool.Dial(b.Context(), "bastion")
@@ -63,6 +60,15 @@ cd /tmp; apt-get download ansible-mitogen python3-mitogen; for deb in *.deb; do 
 	return a
 }
 
+// copyEndState takes its files from a lab that hpcsetup has installed.
+func (a *ansible) copyEndState(b *testing.B) {
+	a.lab.Console(b, "head", `mkdir /tmp/kit; cd /tmp/kit; mkdir files ssh cache
+cp --parents /etc/hpcsetup/hostfile /etc/security/limits.d/90-hpcsetup.conf /usr/share/modules/modulefiles/mvapich/4.1 files
+tar -c -C /opt/hpcsetup/mvapich/4.1 . | zstd -q --long=27 >cache/mvapich.tar.zst
+ssh-keygen -q -t ed25519 -N '' -f ssh/id_ed25519; mv ssh/id_ed25519.pub ssh/authorized_keys; chmod -R a+rX .`).Exits(0)
+	a.take(b, "head", "/tmp/kit/.", "")
+}
+
 func (a *ansible) path(name string) string { return filepath.Join(a.dir, name) }
 
 func (a *ansible) take(b *testing.B, host, from, to string) {
@@ -70,7 +76,7 @@ func (a *ansible) take(b *testing.B, host, from, to string) {
 	AsRoot(b, "chown", "-R", fmt.Sprint(os.Getuid()), a.dir).Exits(0)
 }
 
-// prepare readies a bare lab.
+// prepare readies a bare lab, with Python on every node.
 func (a *ansible) prepare(b *testing.B) {
 	profile, err := profiles.Load(a.lab.Profile())
 	require.NoError(b, err)
@@ -84,10 +90,10 @@ func (a *ansible) prepare(b *testing.B) {
 			head, source = address, "file:/srv/cache"
 			a.lab.Copy(b, a.path("cache"), host, "/srv/cache")
 		}
-		a.lab.Console(b, host, "echo 'deb [trusted=yes] "+source+` ./' >/etc/apt/sources.list
+		a.lab.Console(b, host, "cp /etc/apt/sources.list /root; echo 'deb [trusted=yes] "+source+` ./' >/etc/apt/sources.list
 apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends `+python).Exits(0)
 		if host == "head" {
-			a.lab.Console(b, host, "systemd-run python3 -m http.server -d /srv/cache 8000").Exits(0)
+			a.lab.Console(b, host, "systemd-run --unit cache python3 -m http.server -d /srv/cache 8000").Exits(0)
 			a.lab.Await(b, host, "ss -ltn | grep :8000")
 		}
 	}
@@ -97,6 +103,28 @@ apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-r
 	// Forks that race to open the bastion's connection would meet its MaxStartups.
 	Exec(b, "ssh", "-F", sharedConfig(b, a.lab, "*"), "bastion", "true").Exits(0)
 	Write(b, a.path("known_hosts"), known)
+}
+
+// withdraw leaves only Python. RDMA's packages need it too, so a side that lacked it would have twice the work.
+func (a *ansible) withdraw(b *testing.B) {
+	a.lab.Console(b, "head", "systemctl stop cache; rm -r /srv/cache").Exits(0)
+	for _, host := range append(lab.Compute(a.lab.Nodes), lab.Head) {
+		a.lab.Console(b, host, "mv /root/sources.list /etc/apt; rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin").Exits(0)
+	}
+}
+
+// floor does only what any tool must, on all nodes at once: install the packages, and unpack MVAPICH.
+func (a *ansible) floor(b *testing.B) {
+	var all sync.WaitGroup
+	cache := "http://" + a.lab.Address(b, lab.Head) + ":8000"
+	for _, host := range append(lab.Compute(a.lab.Nodes), lab.Head) {
+		names := packages + map[string]string{lab.Head: " " + compilers}[host]
+		all.Go(func() {
+			assert.Zero(b, a.lab.Console(b, host, "DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "+names+
+				"; /usr/lib/apt/apt-helper download-file "+cache+"/mvapich.tar.zst /tmp/mvapich.tar.zst; tar -xf /tmp/mvapich.tar.zst -C /opt; sync -f /opt").Code)
+		})
+	}
+	all.Wait()
 }
 
 func (a *ansible) run(b *testing.B, strategy string) string {
