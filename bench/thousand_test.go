@@ -32,6 +32,7 @@ func BenchmarkThousandTargets(b *testing.B) {
 	}
 	pool := remote.NewPool(remote.Options{Config: Write(b, l.Path("many_config"), config+Read(b, l.Path("ssh_config")))})
 	defer pool.Close()
+	peak := regexp.MustCompile(`VmHWM:\s*(.*)`)
 	var board live.Board
 	var dropped atomic.Int32
 	conns := make([]*remote.Conn, targets)
@@ -46,7 +47,7 @@ func BenchmarkThousandTargets(b *testing.B) {
 			})
 		}
 		all.Wait()
-		fmt.Printf("%s: %.0f s\n", name, time.Since(began).Seconds())
+		fmt.Printf("RESULT %s, %d targets: %.0f s, %d dropped, at most %s so far\n", name, targets, time.Since(began).Seconds(), dropped.Load(), peak.FindStringSubmatch(Read(b, "/proc/self/status"))[1])
 	}
 	everyone("logging in and probing", func(i int, host string) (err error) {
 		if conns[i], err = pool.Dial(b.Context(), host); err == nil {
@@ -61,5 +62,4 @@ func BenchmarkThousandTargets(b *testing.B) {
 		defer conns[i].Close()
 		return conns[i].Run(b.Context(), remote.Command{Script: "seq -f %099.0f 5000", Line: func(line string) { board.Take(event.Log{Node: host, Line: line}) }})
 	})
-	fmt.Printf("RESULT %d targets: %d dropped, at most %s\n", targets, dropped.Load(), regexp.MustCompile(`VmHWM:\s*(.*)`).FindStringSubmatch(Read(b, "/proc/self/status"))[1])
 }

@@ -105,5 +105,5 @@ from_node() {
 	runuser -u "$1" -- ssh -n -p "$2" -o BatchMode=yes -o ConnectTimeout=10 -o ServerAliveInterval=3 -o ServerAliveCountMax=3 \
 		-o ControlPath=none -o LogLevel=ERROR -c aes128-gcm@openssh.com,aes256-gcm@openssh.com,chacha20-poly1305@openssh.com,aes256-ctr -- "$3" \
 		"while [ ! -e $file ] && [ -e /proc/\$PPID ]; do sleep 0.1; done
-		{ tail -c +$((have + 1)) -s 0.2 --pid=\$PPID -f $file 2>/dev/null & } | head -c $((size - have))" 6>&-
+		{ tail -c +$((have + 1)) -s 0.03 --pid=\$PPID -f $file 2>/dev/null & } | head -c $((size - have))" 6>&-
 }
