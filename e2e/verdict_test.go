@@ -2,12 +2,14 @@ package e2e
 
 import (
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	. "github.com/hpcsetup/hpcsetup/e2e/harness"
+	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
 
@@ -79,8 +81,12 @@ func namesSlowNode(t *testing.T, l *Lab, profile string) {
 	out := Run(t, "validate", profile).Exits(1).Stdout
 	assert.Contains(t, out, "3 of 4 nodes accepted")
 	assert.Regexp(t, "\nnode02  slow when sending, with every partner: 8.*its queue discipline is tbf at 70Mbit, its peers' tbf at 100Mbit\n", out)
-	assert.Regexp(t, "Since the last accepted run, "+healthy.Verdict.Run+", .* slower: node.*0[23]", out)
-	assert.Regexp(t, "\n░ node02 8.\\d+ ! +. node01 ", out)
+	since := regexp.MustCompile("Since the last accepted run, " + healthy.Verdict.Run + ", .* slower: (.*)\\.\n").FindStringSubmatch(out)
+	require.NotNil(t, since, out)
+	slower, err := hostlist.Expand(since[1]) // on a busy machine others lose 5% too
+	require.NoError(t, err)
+	assert.Contains(t, slower, "node02")
+	assert.Regexp(t, "\n░ node02 8.\\d+ ! +[█▓] node01 ", out)
 	assert.Contains(t, out, "Good:     node[01,03-04]\nBad:      node02\n")
 	assert.Equal(t, "node01\nnode03\nnode04", Run(t, "report", "--format", "hostfile").Text())
 	assert.Contains(t, out, Run(t, "report").Text())
