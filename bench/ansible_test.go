@@ -14,8 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	. "github.com/hpcsetup/hpcsetup/e2e/harness"
-	"github.com/hpcsetup/hpcsetup/profiles"
-	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/remote/lab"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
@@ -36,28 +34,22 @@ type ansible struct {
 // newAnsible downloads the packages, and Mitogen.
 func newAnsible(b *testing.B, l *Lab) *ansible {
 	a := &ansible{lab: l, dir: b.TempDir()}
+	a.fetchMitogen(b)
 	require.NoError(b, os.Mkdir(a.path("cache"), 0o755))
-	pool := remote.NewPool(remote.Options{Config: l.Path("ssh_config")})
-	defer pool.Close()
-	bare, err := pool.Dial(b.Context(), "bastion")
-	require.NoError(b, err)
-	defer bare.Close()
-	proxy, stop, err := bare.Proxy(strings.Fields(l.Console(b, "bastion", `apt-get update --print-uris | cut -d"'" -f2`).Text()))
-	require.NoError(b, err)
-	defer stop()
-	_, err = bare.Output(b.Context(), "export http_proxy="+proxy+" https_proxy="+proxy+`
-mkdir -p /tmp/cache/partial; cd /tmp/cache; apt-get update
+	l.Online(b, "bastion", `mkdir -p /tmp/cache/partial; cd /tmp/cache
 apt-get install -y --download-only --no-install-recommends -o Dir::Cache::archives=/tmp/cache `+strings.Join([]string{packages, compilers, python}, " ")+`
 rm -r partial lock
 for deb in *.deb; do
 	name=$(echo "$deb" | tr %+ __); [ "$name" = "$deb" ] || mv "$deb" "$name"
 	dpkg-deb -f "$name"; printf 'Filename: ./%s\nSize: %s\nSHA256: %s\n\n' "$name" "$(wc -c <"$name")" "$(sha256sum <"$name" | cut -c-64)"
-done >Packages
-cd /tmp; apt-get download ansible-mitogen python3-mitogen; for deb in *.deb; do dpkg-deb -x "$deb" mitogen; done`)
-	require.NoError(b, err)
+done >Packages`)
 	a.take(b, "bastion", "/tmp/cache/.", "cache")
-	a.take(b, "bastion", "/tmp/mitogen/usr/lib/python3/dist-packages", "mitogen")
 	return a
+}
+
+func (a *ansible) fetchMitogen(b *testing.B) {
+	a.lab.Online(b, "bastion", `cd /tmp; apt-get download ansible-mitogen python3-mitogen; for deb in *.deb; do dpkg-deb -x "$deb" mitogen; done`)
+	a.take(b, "bastion", "/tmp/mitogen/usr/lib/python3/dist-packages", "mitogen")
 }
 
 // copyEndState takes its files from a lab that hpcsetup has installed.
@@ -78,37 +70,41 @@ func (a *ansible) take(b *testing.B, host, from, to string) {
 
 // prepare readies a bare lab, with Python on every node.
 func (a *ansible) prepare(b *testing.B) {
-	profile, err := profiles.Load(a.lab.Profile())
-	require.NoError(b, err)
-	var inventory, hosts, known, head string
-	for _, host := range profile.Hosts() {
-		address := a.lab.Console(b, host, "hostname -I").Text()
-		inventory, hosts = inventory+host+" address="+address+"\n", hosts+address+" "+host+"\n"
-		known += host + " " + Read(b, a.lab.Path("lab-keys/"+host+"/host_key.pub"))
-		source := "http://" + head + ":8000"
-		if host == "head" {
-			head, source = address, "file:/srv/cache"
-			a.lab.Copy(b, a.path("cache"), host, "/srv/cache")
+	a.lab.Copy(b, a.path("cache"), lab.Head, "/srv/cache")
+	for _, host := range a.lab.Hosts() {
+		source := "file:/srv/cache"
+		if host != lab.Head {
+			source = "http://" + a.lab.Address(b, lab.Head) + ":8000"
 		}
 		a.lab.Console(b, host, "cp /etc/apt/sources.list /root; echo 'deb [trusted=yes] "+source+` ./' >/etc/apt/sources.list
 apt-get update; DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends `+python).Exits(0)
-		if host == "head" {
+		if host == lab.Head {
 			a.lab.Console(b, host, "systemd-run --unit cache python3 -m http.server -d /srv/cache 8000").Exits(0)
 			a.lab.Await(b, host, "ss -ltn | grep :8000")
 		}
 	}
+	a.takeInventory(b)
+}
+
+func (a *ansible) takeInventory(b *testing.B) {
+	var inventory, hosts, known string
+	for _, host := range a.lab.Hosts() {
+		address := a.lab.Address(b, host)
+		inventory, hosts = inventory+host+" address="+address+"\n", hosts+address+" "+host+"\n"
+		known += host + " " + Read(b, a.lab.Path("lab-keys/"+host+"/host_key.pub"))
+	}
 	list := func(words string) string { return `["` + strings.Join(strings.Fields(words), `","`) + `"]` }
 	Write(b, a.path("inventory"), inventory+"[all:vars]\npackages="+list(packages)+"\ncompilers="+list(compilers)+"\n")
 	Write(b, a.path("hosts"), hosts)
+	Write(b, a.path("known_hosts"), known)
 	// Forks that race to open the bastion's connection would meet its MaxStartups.
 	Exec(b, "ssh", "-F", sharedConfig(b, a.lab, "*"), "bastion", "true").Exits(0)
-	Write(b, a.path("known_hosts"), known)
 }
 
 // withdraw leaves only Python. RDMA's packages need it too, so a side that lacked it would have twice the work.
 func (a *ansible) withdraw(b *testing.B) {
 	a.lab.Console(b, "head", "systemctl stop cache; rm -r /srv/cache").Exits(0)
-	for _, host := range append(lab.Compute(a.lab.Nodes), lab.Head) {
+	for _, host := range a.lab.Hosts() {
 		a.lab.Console(b, host, "mv /root/sources.list /etc/apt; rm -rf /var/lib/apt/lists/* /var/cache/apt/*.bin").Exits(0)
 	}
 }
@@ -117,7 +113,7 @@ func (a *ansible) withdraw(b *testing.B) {
 func (a *ansible) floor(b *testing.B) {
 	var all sync.WaitGroup
 	cache := "http://" + a.lab.Address(b, lab.Head) + ":8000"
-	for _, host := range append(lab.Compute(a.lab.Nodes), lab.Head) {
+	for _, host := range a.lab.Hosts() {
 		names := packages + map[string]string{lab.Head: " " + compilers}[host]
 		all.Go(func() {
 			assert.Zero(b, a.lab.Console(b, host, "DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "+names+

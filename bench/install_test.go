@@ -38,7 +38,7 @@ func coldApply(b *testing.B, l *Lab, c clock) {
 	fmt.Printf("RESULT %d nodes: %.1f MB through the bastion for %.1f MB of packages: %.2f\n", l.Nodes, traffic/1e6, payload/1e6, traffic/payload)
 }
 
-func BenchmarkInstallAndReplay(b *testing.B) {
+func BenchmarkInstall(b *testing.B) {
 	l, c := NewLab(b, *nodes, "--link-rate", map[bool]string{false: "0", true: "100mbit"}[*far]), clock{}
 	peer := newAnsible(b, l)
 	afresh := func() {
@@ -51,11 +51,6 @@ func BenchmarkInstallAndReplay(b *testing.B) {
 		afresh()
 		peer.withdraw(b)
 		coldApply(b, l, c)
-		for range 5 {
-			c.time("no-change apply", func() { Run(b, "apply", l.Profile(), "--yes", "--no-validate").Exits(0) })
-			c.time("check", func() { Run(b, "check", l.Profile()).Exits(0) })
-			c.time("pdsh true", func() { pdsh(b, l) })
-		}
 		if round == 0 {
 			peer.copyEndState(b)
 		}
@@ -65,16 +60,16 @@ func BenchmarkInstallAndReplay(b *testing.B) {
 		if *far {
 			continue
 		}
-		for name, strategy := range map[string]string{"Ansible, no change": "free", "Ansible with Mitogen, no change": "mitogen_free"} {
-			c.time(name, func() { require.NotRegexp(b, `changed=[1-9]`, peer.run(b, strategy)) })
-		}
 		afresh()
 		c.time("apt and tar alone", func() { peer.floor(b) })
 	}
 	c.compare("cold apply", "Ansible with Mitogen, cold")
 	if !*far {
 		c.compare("cold apply", "apt and tar alone")
-		c.compare("no-change apply", "Ansible, no change", "Ansible with Mitogen, no change", "pdsh true")
-		c.compare("check", "pdsh true")
 	}
+}
+
+// BenchmarkBastion installs on bare nodes, for the bytes alone.
+func BenchmarkBastion(b *testing.B) {
+	coldApply(b, NewLab(b, *nodes, "--link-rate", "0"), clock{})
 }

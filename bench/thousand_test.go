@@ -34,6 +34,7 @@ func BenchmarkThousandTargets(b *testing.B) {
 	defer pool.Close()
 	peak := regexp.MustCompile(`VmHWM:\s*(.*)`)
 	var board live.Board
+	emit := event.Shed(board.Take)
 	var dropped atomic.Int32
 	conns := make([]*remote.Conn, targets)
 	everyone := func(name string, work func(i int, host string) error) {
@@ -60,6 +61,6 @@ func BenchmarkThousandTargets(b *testing.B) {
 			return nil
 		}
 		defer conns[i].Close()
-		return conns[i].Run(b.Context(), remote.Command{Script: "seq -f %099.0f 5000", Line: func(line string) { board.Take(event.Log{Node: host, Line: line}) }})
+		return conns[i].Run(b.Context(), remote.Command{Script: "seq -f %099.0f 5000", Line: func(line string) { emit(event.Log{Node: host, Line: line}) }})
 	})
 }

@@ -60,7 +60,7 @@ func changed(summary event.Summary) map[string]int {
 
 func everywhere(t *testing.T, l *Lab, script string) {
 	t.Helper()
-	for _, host := range append(lab.Compute(l.Nodes), lab.Head) {
+	for _, host := range l.Hosts() {
 		l.Console(t, host, script).Exits(0)
 	}
 }

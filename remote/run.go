@@ -74,9 +74,9 @@ func (c *Conn) session(ctx context.Context, line, input string, command Command)
 	}
 	defer cmd.Close()
 	var stderr tail
-	cmd.Stderr = &stderr
 	stdin, _ := cmd.StdinPipe() // these fail only after Start
 	stdout, _ := cmd.StdoutPipe()
+	complaints, _ := cmd.StderrPipe()
 	// sshd keeps a closed session open until its processes end, so a cancelled one is not waited for.
 	output, relay := io.Pipe()
 	defer context.AfterFunc(ctx, func() { output.CloseWithError(context.Cause(ctx)) })()
@@ -89,7 +89,7 @@ func (c *Conn) session(ctx context.Context, line, input string, command Command)
 		if command.Stdin != nil && err == nil {
 			select {
 			case <-running:
-				_, err = io.Copy(stdin, command.Stdin)
+				err = pass(stdin, command.Stdin)
 			case <-ctx.Done():
 			}
 		}
@@ -99,9 +99,14 @@ func (c *Conn) session(ctx context.Context, line, input string, command Command)
 			stdin.Close()
 		}
 	}()
-	exit := make(chan error, 1)
+	exit, complained := make(chan error, 1), make(chan struct{})
 	go func() {
-		_, _ = io.Copy(relay, stdout)
+		defer close(complained)
+		_ = pass(&stderr, complaints)
+	}()
+	go func() {
+		_ = pass(relay, stdout)
+		<-complained
 		exit <- cmd.Wait()
 		relay.Close()
 	}()
@@ -116,6 +121,16 @@ func (c *Conn) session(ctx context.Context, line, input string, command Command)
 		return began, ErrLost
 	}
 	return began, nil
+}
+
+// pass is io.Copy with a buffer that grows only for bulk. Most of a thousand nodes' sessions are idle.
+func pass(to io.Writer, from io.Reader) error {
+	const little = 64 << 10
+	n, err := io.CopyBuffer(to, io.LimitReader(from, little), make([]byte, 2<<10))
+	if n == little && err == nil {
+		_, err = io.Copy(to, from)
+	}
+	return err
 }
 
 // deliver hands on what follows the start marker, at which it closes running.

@@ -34,6 +34,8 @@ type Cluster struct {
 	Locate func(profiles.Download) string
 	// Deep has prefixes hashed, and Force has busy nodes changed.
 	Deep, Force bool
+
+	opening Step
 }
 
 // Shared returns the steps that are the same on every node. They grow with the cluster, so make them once.

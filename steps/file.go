@@ -1,19 +1,43 @@
 package steps
 
 import (
+	"bytes"
+	"compress/gzip"
+	"encoding/base64"
 	"strings"
 
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
 // Content is text with its digest, worked out once however many nodes want it.
-type Content struct{ text, digest, blockDigest string }
+type Content struct {
+	text, digest, blockDigest string
+	// word is shell for the text.
+	word string
+}
 
 const blockBegin, blockEnd = "# BEGIN hpcsetup: edits from here to END are overwritten", "# END hpcsetup"
 
 func lines(all ...string) Content {
 	text := strings.Join(all, "\n") + "\n"
-	return Content{text, Digest(text), Digest(blockBegin + "\n" + text + blockEnd + "\n")}
+	return Content{text, Digest(text), Digest(blockBegin + "\n" + text + blockEnd + "\n"), word(text)}
+}
+
+// word packs a long text. Lists of all nodes go to all nodes, so their bytes grow with the square of the cluster.
+func word(text string) string {
+	if len(text) < 8<<10 {
+		return shell.Quote(text)
+	}
+	var packed bytes.Buffer
+	zip := gzip.NewWriter(&packed)
+	_, _ = zip.Write([]byte(text)) // to memory
+	zip.Close()
+	return `"$(unpack ` + base64.StdEncoding.EncodeToString(packed.Bytes()) + `)$newline"`
+}
+
+// after ends a command with the text.
+func (c Content) after(command string) string {
+	return strings.TrimSuffix(command, "\n") + " " + c.word + "\n"
 }
 
 // File is a file that hpcsetup owns.
@@ -27,7 +51,7 @@ func (f File) Check() string { return shell.Line("check_file", f.Path, f.digest)
 
 // Apply implements Want.
 func (f File) Apply() string {
-	return shell.Line("remember_file", f.Path) + shell.Line("put_file", f.Path, "644", f.text)
+	return shell.Line("remember_file", f.Path) + f.after(shell.Line("put_file", f.Path, "644"))
 }
 
 // Block is a run of marked lines in a file of the site's. A new one goes last, or First where the first match wins.
@@ -48,5 +72,5 @@ func (b Block) put() string {
 	if b.First {
 		place = "first"
 	}
-	return shell.Line("put_block", b.Path, place, b.text)
+	return b.after(shell.Line("put_block", b.Path, place))
 }

@@ -12,14 +12,19 @@ func (t Target) firewall() []Step {
 	if t.node.Tools["nft"]+t.node.Tools["iptables"] == "" || !t.Stack.Has("mpi") || !profiles.On(t.Profile.Manage.Firewall) {
 		return nil
 	}
-	addresses := make([]string, len(t.Lock.Roster))
-	for i, member := range t.Lock.Roster {
+	return []Step{t.opening}
+}
+
+// openFirewall grows with the cluster, so it is made once.
+func (c Cluster) openFirewall() Step {
+	addresses := make([]string, len(c.Lock.Roster))
+	for i, member := range c.Lock.Roster {
 		addresses[i] = member.Address
 	}
 	// The tag stands in the rule's comment, so that a rule for another set of nodes is seen to be stale.
 	set := shell.Set("addresses", strings.Join(addresses, " ")) + shell.Set("tag", "hpcsetup-"+Digest(addresses...)[:12]) + functions("firewall")
-	return []Step{{
+	return Step{
 		Name: "firewall", Title: "open TCP ports 1024-65535 in its firewall for MPI, to the cluster's own addresses only",
 		Want: Script{Test: set + "check_firewall\n", Do: set + shell.Line("put_firewall", "# "+managedNote+"\n"+set+"open_filters\n")},
-	}}
+	}
 }

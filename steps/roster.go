@@ -20,7 +20,7 @@ type Seen struct {
 
 // Enrol writes the lock's roster: the profile's nodes as they were seen, or else as they were last seen.
 // It returns, by name, why a node that was seen cannot be part of a cluster.
-func (c Cluster) Enrol(seen []Seen) (blockers map[string]string) {
+func (c *Cluster) Enrol(seen []Seen) (blockers map[string]string) {
 	blockers = map[string]string{}
 	members := map[string]profiles.Member{}
 	for _, member := range c.Lock.Roster {
@@ -50,6 +50,7 @@ func (c Cluster) Enrol(seen []Seen) (blockers map[string]string) {
 			c.Lock.Roster = append(c.Lock.Roster, member)
 		}
 	}
+	c.opening = c.openFirewall()
 	return blockers
 }
 

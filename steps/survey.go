@@ -19,7 +19,17 @@ type Gap struct {
 // Survey is the script that checks all of a node's steps at once. It needs the Library.
 func Survey(steps []Step) string {
 	var script strings.Builder
-	script.WriteString("list_packages\n")
+	files := []string{"/dev/null"}
+	for _, step := range steps {
+		want := step.Want
+		if sshd, ok := want.(SSHD); ok {
+			want = sshd.Edit
+		}
+		if file, ok := want.(File); ok {
+			files = append(files, file.Path)
+		}
+	}
+	script.WriteString("list_packages\n" + shell.Line("read_files", files...))
 	for i, step := range steps {
 		script.WriteString(shell.Line("survey", strconv.Itoa(i), step.Want.Check(), step.Requires))
 	}

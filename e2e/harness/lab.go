@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hpcsetup/hpcsetup/remote"
+	"github.com/hpcsetup/hpcsetup/remote/lab"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
@@ -43,6 +45,9 @@ func (l *Lab) Renew(t testing.TB) {
 	Run(t, append([]string{"lab", "up", "--dir", l.Dir, "--nodes", strconv.Itoa(l.Nodes)}, l.flags...)...).Exits(0)
 }
 
+// Hosts are all but the bastion, the head first.
+func (l *Lab) Hosts() []string { return append([]string{lab.Head}, lab.Compute(l.Nodes)...) }
+
 // Path is that of a file in the lab's directory.
 func (l *Lab) Path(name string) string { return filepath.Join(l.Dir, name) }
 
@@ -62,6 +67,21 @@ func (l *Lab) Container(host string) string { return "hpcsetup-" + filepath.Base
 func (l *Lab) Console(t testing.TB, host, script string) Result {
 	t.Helper()
 	return AsRoot(t, "podman", "exec", l.Container(host), "sh", "-ec", script)
+}
+
+// Online runs a script as root on a host that has fresh package indexes, and for that long a route to its mirror.
+func (l *Lab) Online(t testing.TB, host, script string) {
+	t.Helper()
+	pool := remote.NewPool(remote.Options{Config: l.Path("ssh_config")})
+	defer pool.Close()
+	conn, err := pool.Dial(t.Context(), host)
+	require.NoError(t, err)
+	defer conn.Close()
+	proxy, stop, err := conn.Proxy(strings.Fields(l.Console(t, host, `apt-get update --print-uris | cut -d"'" -f2`).Text()))
+	require.NoError(t, err)
+	defer stop()
+	_, err = conn.Output(t.Context(), "export DEBIAN_FRONTEND=noninteractive http_proxy="+proxy+" https_proxy="+proxy+"\napt-get update\n"+script)
+	require.NoError(t, err)
 }
 
 // Copy puts a file or folder of this machine on a host.

@@ -41,6 +41,8 @@ type Spec struct {
 	Nodes int
 	// Suite is the codename of a Debian release.
 	Suite string
+	// Image, if set, is a container image to make the hosts from, in place of that release.
+	Image string
 	// LinkRate limits what each host sends, in bits a second. Zero leaves the links unshaped.
 	LinkRate float64
 	// VM makes the head and the compute nodes virtual machines, with a kernel and a Soft-RoCE device of their own.
@@ -90,7 +92,12 @@ func (l *Lab) Up(ctx context.Context, spec Spec) (err error) {
 	if err := l.checkDir(); err != nil {
 		return err
 	}
-	image, err := l.image(ctx, spec.Suite, false)
+	var image string
+	if spec.Image != "" {
+		image, err = l.adapt(ctx, spec.Image)
+	} else {
+		image, err = l.image(ctx, spec.Suite, false)
+	}
 	nodeImage := image
 	if spec.VM && err == nil {
 		nodeImage, err = l.image(ctx, spec.Suite, true)
@@ -162,24 +169,22 @@ func (l *Lab) makeNetworks(ctx context.Context, hosts []string) (map[string]neti
 }
 
 func (l *Lab) start(ctx context.Context, host, image string, address netip.Addr, port int, spec Spec) error {
-	args := []string{
-		// crun refuses hybrid cgroups, and podman's default limits can exceed the machine's.
-		"--runtime", "runc", "run", "--detach", "--ulimit", "nofile=16384:16384", "--ulimit", "nproc=16384:16384",
-		"--name", l.Container(host), "--hostname", host, "--label", dirLabel + "=" + l.Dir,
+	args := append(runtimeFlags("run"),
+		"--detach", "--name", l.Container(host), "--hostname", host, "--label", dirLabel+"="+l.Dir,
 		"--systemd=always", "--restart=always", "--no-hosts", "--dns=none", "--http-proxy=false", "--shm-size", "512m",
 		"--cap-add", "NET_ADMIN,SYS_PTRACE,AUDIT_WRITE",
-		"--volume", l.keyDir(host) + ":/run/lab:ro,z",
-		"--env", "LAB_RATE=" + strconv.FormatFloat(spec.LinkRate, 'f', 0, 64),
+		"--volume", l.keyDir(host)+":/run/lab:ro,z",
+		"--env", "LAB_RATE="+strconv.FormatFloat(spec.LinkRate, 'f', 0, 64),
 		// Without a fixed MAC, a host that restarts is out of reach until its neighbours forget the old one.
 		"--network", fmt.Sprintf("%s:interface_name=eth0,ip=%s,mac=02:00:%s", l.name(), address, net.HardwareAddr(address.AsSlice())),
-	}
+	)
 	for i, share := range spec.Shares {
 		args = append(args, "--volume", l.volume(i)+":"+share)
 	}
 	if host == Bastion {
 		args = append(args, "--network", l.name()+"-door:interface_name=eth1", "--publish", fmt.Sprintf("127.0.0.1:%d:22", port))
 	}
-	program, watcher, awaitSSHD := "/sbin/init", host, `until systemctl --quiet is-active ssh 2>/dev/null; do sleep 0.1; done`
+	program, watcher, awaitSSHD := "/sbin/init", host, `until systemctl --quiet is-active ssh sshd 2>/dev/null; do sleep 0.1; done`
 	if spec.VM && host != Bastion {
 		program, watcher, awaitSSHD = "lab-vm", Bastion, fmt.Sprintf(`until : </dev/tcp/%s/22; do sleep 1; done 2>/dev/null`, address)
 		if args = append(args, "--device", "/dev/net/tun"); hasKVM() {

@@ -103,6 +103,7 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 		}
 		profile.Nodes.Compute = profiles.List{options.Nodes}
 	}
+	options.Emit = event.Shed(options.Emit)
 	r := &Run{Options: options, profile: profile, catalog: known, started: time.Now(), keys: map[string]remote.KeyPair{}}
 	resolver, err := r.Resolver()
 	if err != nil {

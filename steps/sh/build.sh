@@ -26,6 +26,8 @@ build_conda() {
 		mkdir tree/bin
 		# shellcheck disable=SC2086 # they are patterns
 		(cd all-programs && for program in $programs; do [ ! -e "$program" ] || cp -a "$program" ../tree/bin; done)
+		# Two thirds of the files can be for terminal programs that are left out.
+		grep -qs -e libtinfo -e libncurses tree/bin/* || rm -rf tree/share/terminfo tree/lib/terminfo
 	fi
 	cd tree || exit
 }

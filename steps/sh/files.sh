@@ -1,13 +1,22 @@
 # shellcheck shell=sh disable=SC2154
 # Files and marked blocks. These also run as ordinary users, in their homes.
 
+newline='
+'
+
 fail() {
 	echo "::fail $*"
 	exit 1
 }
 
+# read_files FILE... looks at them all with two processes, for the check_file calls of a survey.
+read_files() {
+	files_read=$({ sha256sum "$@" || true; stat -Lc '%a %n' "$@" || true; } 2>/dev/null; echo .)
+}
+
 # check_file FILE DIGEST
 check_file() {
+	case ${files_read-} in *"$2  $1$newline"*"644 $1$newline"*) return 0 ;; esac
 	[ -f "$1" ] || fail "$1 is missing"
 	[ "$(sha256sum <"$1")" = "$2  -" ] || fail "$1 differs"
 	[ "$(stat -Lc %a "$1")" = 644 ] || fail "$1 has the wrong mode"
@@ -30,6 +39,10 @@ check_key() {
 	"$2"*) ;;
 	*) fail "~$USER/$1 is not the cluster's key, or others can read it" ;;
 	esac
+}
+
+unpack() {
+	echo "$1" | base64 -d | gzip -d
 }
 
 # stage FILE starts its replacement in $staged, and commit puts that in place whole.

@@ -2,8 +2,6 @@
 # What is the same for every package manager. Each has a file that defines the rest.
 
 repository=/var/cache/hpcsetup/repository
-newline='
-'
 
 check_packages() {
 	# Most are plainly there, which takes no process to see.

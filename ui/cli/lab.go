@@ -28,6 +28,7 @@ import (
 type labFlags struct {
 	nodes        int
 	os, linkRate string
+	image        string
 	shares       []string
 	vm           bool
 }
@@ -35,6 +36,7 @@ type labFlags struct {
 func (f *labFlags) add(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().IntVar(&f.nodes, "nodes", 4, "how many compute nodes")
 	cmd.Flags().StringVar(&f.os, "os", "debian@13", "the nodes' system")
+	cmd.Flags().StringVar(&f.image, "image", "", "a container `IMAGE` with apt or dnf to make the hosts from, in place of --os")
 	cmd.Flags().StringVar(&f.linkRate, "link-rate", "", "what each host can send; 0 for no limit (default 100mbit; with --vm, 0)")
 	cmd.Flags().BoolVar(&f.vm, "vm", false, "run the nodes as virtual machines, with RDMA devices, kernel modules and reboots")
 	cmd.Flags().StringSliceVar(&f.shares, "share", nil, "a `DIRECTORY` that all hosts have in common")
@@ -137,12 +139,12 @@ func (f *labFlags) up(ctx context.Context, l *lab.Lab) (*profiles.Profile, error
 	}
 	rate, err := profiles.ParseRate(f.linkRate)
 	switch {
-	case f.vm && (runtime.GOARCH != "amd64" || len(f.shares) > 0):
-		return nil, usageError{errors.New("--vm needs an x86_64 machine, and does not go with --share")}
+	case f.vm && (runtime.GOARCH != "amd64" || len(f.shares) > 0 || f.image != ""):
+		return nil, usageError{errors.New("--vm needs an x86_64 machine, and does not go with --share or --image")}
 	case err != nil:
 		return nil, usageError{fmt.Errorf("--link-rate: %w", err)}
 	case !catalog.Covers("debian", system.ID):
-		return nil, usageError{fmt.Errorf("--os: the lab cannot run %q; use debian@12 or debian@13", f.os)}
+		return nil, usageError{fmt.Errorf("--os: the lab cannot run %q; use debian@12 or debian@13, or --image", f.os)}
 	case f.nodes < 1 || f.nodes > lab.MaxNodes:
 		return nil, usageError{fmt.Errorf("--nodes: a lab has from 1 to %d compute nodes", lab.MaxNodes)}
 	}
@@ -160,10 +162,13 @@ func (f *labFlags) up(ctx context.Context, l *lab.Lab) (*profiles.Profile, error
 	if !store.CanSolveConda() {
 		profile.Stack.MPI, profile.Stack.OSU = profiles.Component{Use: "openmpi", From: catalog.Distro}, profiles.Component{Use: "7.5.2", From: catalog.Source}
 	}
+	if f.image != "" {
+		profile.Stack.OS = "" // whatever the nodes turn out to run
+	}
 	if rate > 0 {
 		profile.Fabric.Rate = f.linkRate
 	}
-	if err := l.Up(ctx, lab.Spec{Nodes: f.nodes, Suite: system.Codename, LinkRate: float64(rate), Shares: f.shares, VM: f.vm}); err != nil {
+	if err := l.Up(ctx, lab.Spec{Nodes: f.nodes, Suite: system.Codename, Image: f.image, LinkRate: float64(rate), Shares: f.shares, VM: f.vm}); err != nil {
 		return nil, err
 	}
 	if err := saveBeside(profile, filepath.Join(l.Dir, "profile.yaml")); err != nil {
