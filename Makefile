@@ -37,3 +37,4 @@ lint:
 bench:
 	@scripts/need.sh lab test bench
 	go test -tags bench -timeout 8h -run '^$$' -bench '$(or $(RUN),.)' -benchtime 1x ./bench -args $(ARGS)
+	go test -tags bench -run '^$$' -bench '$(or $(RUN),.)' -benchtime 1x ./ui/wizard

@@ -1,0 +1,62 @@
+//go:build bench
+
+package wizard
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/vt"
+	"github.com/stretchr/testify/assert"
+
+	"github.com/hpcsetup/hpcsetup/steps/event"
+	"github.com/hpcsetup/hpcsetup/ui/live"
+)
+
+// BenchmarkKeyInLiveView times from a key to the screen that answers it, while 1,000 nodes each log 50 lines a second.
+func BenchmarkKeyInLiveView(b *testing.B) {
+	ctx, cancel := context.WithCancel(b.Context())
+	s, names := &session{ctx: ctx, board: &live.Board{}, width: 160}, make([]string, 1000)
+	for i := range names {
+		names[i] = fmt.Sprintf("node%04d", i)
+	}
+	s.board.Reset(names)
+	emit := event.Shed(s.board.Take)
+	for _, name := range names {
+		go func() {
+			for i := 0; ctx.Err() == nil; i++ {
+				emit(event.Log{Node: name, Line: "Unpacking a package"})
+				emit(event.Percent{Node: name, Percent: i % 100})
+				time.Sleep(20 * time.Millisecond)
+			}
+		}()
+	}
+	defer func(all []stage) { stages = all }(stages)
+	stages = []stage{{open: func(*session) screen {
+		return &install{task: task{session: s, do: func(context.Context) error { select {} }}}
+	}}}
+	keys, keyboard := io.Pipe()
+	screen := vt.NewSafeEmulator(160, 50)
+	go func() { _, _ = io.Copy(io.Discard, screen) }()
+	program := tea.NewProgram(newModel(s, cancel), tea.WithInput(keys), tea.WithOutput(screen), tea.WithWindowSize(160, 50), tea.WithContext(ctx))
+	go func() { _, _ = program.Run() }()
+	defer cancel()
+	var waits []time.Duration
+	for i := range 101 {
+		began := time.Now()
+		_, err := io.WriteString(keyboard, "\r")
+		assert.NoError(b, err)
+		for strings.Contains(screen.Render(), "Log of") != (i%2 == 0) {
+			time.Sleep(time.Millisecond)
+		}
+		waits = append(waits, time.Since(began))
+	}
+	slices.Sort(waits)
+	fmt.Printf("RESULT a key in a busy live view: median %v, 95th percentile %v\n", waits[50].Round(time.Millisecond), waits[95].Round(time.Millisecond))
+}
