@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
 # A cache that checkouts share answers with another checkout's paths.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
-.PHONY: build demo test test-full generate lint bench
+.PHONY: build demo test test-full fuzz generate lint bench
 
 build:
 	go build -o bin/hpcsetup .
@@ -21,6 +21,11 @@ test:
 test-full:
 	@scripts/need.sh lab test full
 	go test -p 1 -timeout 4h -tags full -v -run '$(RUN)' ./e2e
+
+# Each fuzz target in turn, for FUZZTIME.
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' | sed 's|/[^/]*:func | |' | while read -r package target; do \
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(FUZZTIME),30s) "./$$package" || exit; done
 
 # The support table, and the golden files.
 generate:

@@ -21,13 +21,7 @@ func installedLab(b *testing.B, flags ...string) *Lab {
 		return Write(b, l.Profile(), strings.Replace(Read(b, l.Profile()), "stack:\n", "stack:\n  packages: [python3-apt]\n", 1))
 	}
 	Run(b, "apply", withPython(first), "--yes", "--no-validate", "--nodes", "head").Exits(0)
-	image := "localhost/" + first.Container("installed")
-	AsRoot(b, "podman", "commit", "--quiet", first.Container("head"), image).Exits(0)
-	b.Cleanup(func() {
-		AsRoot(b, "sh", "-c", "podman rmi --force $(podman images --quiet --filter label=hpcsetup.image="+image+") "+image)
-	})
-	first.Down(b)
-	l := NewLab(b, *nodes, append(flags, "--image", image)...)
+	l := NewLab(b, *nodes, append(flags, "--image", first.Image(b, "head"))...)
 	Run(b, "apply", withPython(l), "--yes", "--no-validate").Exits(0)
 	return l
 }

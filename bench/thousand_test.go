@@ -52,7 +52,7 @@ func BenchmarkThousandTargets(b *testing.B) {
 	}
 	everyone("logging in and probing", func(i int, host string) (err error) {
 		if conns[i], err = pool.Dial(b.Context(), host); err == nil {
-			_, err = probe.Run(b.Context(), conns[i])
+			_, err = probe.Run(b.Context(), conns[i], "/opt")
 		}
 		return err
 	})

@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
-	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -63,10 +62,9 @@ func TestAccess(t *testing.T) {
 	}
 
 	t.Run("a chain of jump hosts, each logged in to once", func(t *testing.T) {
-		logins := func() int { return strings.Count(l.Console(t, "head", "journalctl -u ssh").Text(), "Accepted") }
-		before := logins()
+		before := logins(t, l, "head")
 		conns := dial(t, remote.Options{Config: plain.Config, Jump: []string{"bastion", "admin@head:22"}}, "node01", "node02")
-		assert.Equal(t, before+1, logins())
+		assert.Equal(t, before+1, logins(t, l, "head"))
 		from, err := conns[0].Output(t.Context(), `echo "${1%% *}"`)
 		require.NoError(t, err)
 		assert.Equal(t, l.Console(t, "head", "hostname -I").Text(), strings.TrimSpace(from))
@@ -82,12 +80,7 @@ func TestAccess(t *testing.T) {
 		assert.ErrorContains(t, err, "load it with ssh-add")
 	})
 	t.Run("an agent", func(t *testing.T) {
-		socket := l.Path("agent")
-		agent := exec.CommandContext(t.Context(), "ssh-agent", "-D", "-a", socket)
-		require.NoError(t, agent.Start())
-		t.Cleanup(func() { _ = agent.Wait() })
-		t.Setenv("SSH_AUTH_SOCK", socket)
-		Until(t, func() bool { return Exec(t, "ssh-add", l.Path("lab-keys/id_ed25519")).Code == 0 }, func() string { return "the agent listens" })
+		startAgent(t, l.Path("lab-keys/id_ed25519"))
 		dial(t, remote.Options{Config: withKey(Write(t, l.Path("public.pub"), Read(t, l.Path("lab-keys/id_ed25519.pub"))))}, "node01")
 	})
 	t.Run("one password serves login and sudo on every node", func(t *testing.T) {
@@ -139,6 +132,7 @@ func TestAccess(t *testing.T) {
 		assert.Contains(t, fetch(proxy, other.URL).Exits(100).Stderr, "403")
 		assert.Contains(t, fetch(bare.String(), planned.URL).Exits(100).Stderr, "407")
 	})
+	configurations(t, l)
 	t.Run("--yes accepts no host key", func(t *testing.T) {
 		require.NoError(t, os.Truncate(l.Path("lab-keys/known_hosts"), 0))
 		assert.Contains(t, Run(t, "apply", l.Profile(), "--yes").Exits(1).Stdout, "its host key is not in known_hosts")

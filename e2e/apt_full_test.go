@@ -33,13 +33,6 @@ func standInProfile(t *testing.T, l *Lab, name, catalog string) string {
 	return l.WriteProfile(t, name, "catalog: "+name+"-site.yaml\n"+Read(t, "testdata/stand-in/"+name+".yaml"))
 }
 
-func applies(t *testing.T, profile string, flags ...string) string {
-	t.Helper()
-	out := Run(t, append([]string{"apply", profile, "--yes", "--no-validate"}, flags...)...).Text()
-	Run(t, "check", profile).Exits(0)
-	return out
-}
-
 func nvcc(version string) standin.Files {
 	return standin.Files{"/usr/local/cuda-" + version + "/bin/nvcc": standin.Stub(`[ "$1" = -o ] || echo "release ` + version + `, stand-in"`)}
 }

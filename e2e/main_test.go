@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/rand"
 	_ "embed"
 	"fmt"
 	"os"
@@ -56,6 +57,20 @@ func changed(summary event.Summary) map[string]int {
 		}
 	}
 	return counts
+}
+
+// noise does not compress.
+func noise(size int) string {
+	text := make([]byte, size)
+	_, _ = rand.Read(text)
+	return string(text)
+}
+
+func applies(t *testing.T, profile string, flags ...string) string {
+	t.Helper()
+	out := Run(t, append([]string{"apply", profile, "--yes", "--no-validate"}, flags...)...).Text()
+	Run(t, "check", profile).Exits(0)
+	return out
 }
 
 func everywhere(t *testing.T, l *Lab, script string) {

@@ -62,12 +62,16 @@ func TestSpreadingSurvives(t *testing.T) {
 		cargo.Make(t, size/10)
 		l.As(t, "hpcsetup", "node04", "ssh head head -c 4000000 "+cargo.Path()+" >part").Exits(0)
 		l.Console(t, "node04", "cp ~hpcsetup/part "+cargo.Path()).Exits(0)
-		l.Console(t, "node01", "head -c 1000000 /dev/zero >"+cargo.Path()).Exits(0)
 		received := func() string { return "$(cat /sys/class/net/eth0/statistics/rx_bytes)" }
 		before := l.Console(t, "node04", "echo "+received()).Text()
 		assert.Empty(t, cargo.Spread(t, func(event.Transfer) {}))
 		intact(t, l.Hosts()...)
 		l.Console(t, "node04", "test $(("+received()+" - "+before+")) -lt 4000000").Exits(0)
+
+		cargo.Make(t, size/10)
+		l.Console(t, "node01", "head -c 1000000 /dev/zero >"+cargo.Path()).Exits(0)
+		assert.Empty(t, cargo.Spread(t, func(event.Transfer) {}))
+		intact(t, l.Hosts()...)
 	})
 	t.Run("a node that dies", func(t *testing.T) {
 		cargo.Make(t, size)

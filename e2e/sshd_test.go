@@ -68,3 +68,20 @@ func TestSSHDNeverLocksTheOperatorOut(t *testing.T) {
 		assert.Contains(t, Run(t, "check", profile).Exits(3).Stdout, "node02  drift: sshd: another file overrides sshd's clientaliveinterval")
 	})
 }
+
+func TestSSHDPolicyHoldsOnEveryKindOfNode(t *testing.T) {
+	l := NewLab(t, 3, "--link-rate", "0")
+	l.Console(t, "head", "echo 'PasswordAuthentication yes' >/etc/ssh/sshd_config.d/50-cloud-init.conf").Exits(0)
+	l.Console(t, "node01", "echo 'PasswordAuthentication yes' >/etc/ssh/sshd_config.d/00-first.conf").Exits(0)
+	l.Console(t, "node02", `sed -i /^Include/d /etc/ssh/sshd_config; printf 'PermitRootLogin yes\nMatch Group sftp\n  X11Forwarding no\n' >>/etc/ssh/sshd_config`).Exits(0)
+	l.Console(t, "node03", "systemctl disable --now ssh.service; systemctl enable --now ssh.socket").Exits(0)
+	for _, startups := range []string{"20:30:60", "30:30:90"} {
+		applies(t, l.WriteProfile(t, "policy", bare+"}\nsshd: {root_login: no, password_login: no, max_startups: '"+startups+"'}"))
+		for _, host := range l.Hosts() {
+			assert.Equal(t, "maxstartups "+startups+"\npasswordauthentication no\npermitrootlogin no",
+				l.SSH(t, host, "sudo sshd -T | grep -E '^(maxstartups|passwordauthentication|permitrootlogin) ' | sort").Text(), host)
+			refusal := Exec(t, "ssh", "-F", l.Path("ssh_config"), "-o", "BatchMode=yes", "nobody@"+host, "true").Exits(255).Stderr
+			assert.Contains(t, refusal, "Permission denied (publickey)", "the sshd that runs on %s offers no password", host)
+		}
+	}
+}

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
 )
@@ -21,7 +20,6 @@ var (
 	plainName   = regexp.MustCompile(`^[\pL\pN_][\pL\pM\pN_. -]{0,63}$`)
 	userName    = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9_.@-]{0,63}$`)
 	jumpHost    = regexp.MustCompile(`^([A-Za-z0-9_][A-Za-z0-9_.@-]*@)?([A-Za-z0-9_][A-Za-z0-9_.-]*|\[[0-9A-Fa-f:.]+\])(:\d{1,5})?$`)
-	sshdKeyword = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
 	directory   = regexp.MustCompile(`^(/[A-Za-z0-9_+-][A-Za-z0-9_.+-]*)+/?$`)
 	condaSpec   = regexp.MustCompile(`^[a-z0-9_][a-z0-9_.-]*(=[A-Za-z0-9_.*]+){0,2}$`)
 	packageSpec = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.+-]*[A-Za-z0-9+](=[A-Za-z0-9_.+:~*?-]+)?$`)
@@ -38,6 +36,7 @@ func (p *Profile) Check() error {
 		fault error
 	}
 	_, rateFault := ParseRate(p.Fabric.Rate)
+	sshdKey, sshdFault := p.SSHD.Check()
 	rules := []rule{
 		{"version", unless(p.Version == Version, "start the file with the line `version: %d`", Version)},
 		{"name", Optional(CheckName)(p.Name)},
@@ -45,7 +44,10 @@ func (p *Profile) Check() error {
 		{"ssh.user", Optional(CheckLogin)(p.SSH.User)},
 		{"ssh.jump", each(p.SSH.Jump, CheckJump)},
 		{"nodes.head", Optional(CheckHost)(p.Nodes.Head)},
-		{"nodes.compute", CheckHosts(p.Nodes.Compute...)},
+		{"ssh.client", unless(slices.Contains([]string{"", "builtin", "openssh"}, p.SSH.Client), "%q is not builtin or openssh", p.SSH.Client)},
+		{"proxy", p.Proxy.check()},
+		{"nodes", unless(p.Nodes.From != "" || p.Nodes.Group+p.Nodes.Column == "", "group and column pick from a file; name it as from")},
+		{"nodes.compute", CheckHosts(p.Nodes.lists()...)},
 		{"fabric.transport", unless(slices.Contains([]string{"", Auto, RDMA, TCP}, p.Fabric.Transport), "%q is not a transport; use auto, rdma or tcp", p.Fabric.Transport)},
 		{"fabric.rate", rateFault},
 		{"fabric.rails", p.Fabric.checkRails()},
@@ -60,9 +62,10 @@ func (p *Profile) Check() error {
 		{"stack.breaks", each(p.Stack.Breaks, func(name string) error {
 			return unless(slices.Contains([]string{"lustre", "beegfs", "nfs"}, name), "%q is not lustre, beegfs or nfs", name)
 		})},
-		{"sshd.settings", CheckSettings(p.SSHD.Settings)},
-		{"sshd.rollback_after", Optional(checkTime(10*time.Second, time.Hour))(p.SSHD.RollbackAfter)},
-		{"manage.sshd", unless(On(p.Manage.SSHD) || len(p.SSHD.Settings) == 0, "it is off, so sshd.settings would be ignored; remove one of the two")},
+		{"sshd." + sshdKey, sshdFault},
+		{"manage.sshd", unless(On(p.Manage.SSHD) || len(p.SSHD.Keywords()) == 0, "it is off, so what stands under sshd would be ignored; remove one of the two")},
+		{"account_groups", cmp.Or(each(p.AccountGroups, CheckLogin), unless(p.RunAs == "" || p.AccountGroups == nil, "they are for hpcsetup's own account, and run_as names another"))},
+		{"stack.lock_wait", Optional(checkTime(time.Second, 24*time.Hour))(p.Stack.LockWait)},
 		{"users", each(p.Users, CheckTrusted)},
 		{"run_as", Optional(CheckTrusted)(p.RunAs)},
 		{"stack.extras", checkExtras(p.Stack.Extras)},
@@ -115,26 +118,6 @@ func CheckHost(host string) error {
 func CheckHosts(lists ...string) error {
 	hosts, err := hostlist.Expand(lists...)
 	return cmp.Or(err, unless(len(hosts) > 0, "name at least one node, as in gpu[01-16]"))
-}
-
-// CheckSettings accepts sshd settings that each stay on their own line and leave the rest of the configuration alone.
-func CheckSettings(settings map[string]string) error {
-	seen := map[string]bool{}
-	for _, keyword := range slices.Sorted(maps.Keys(settings)) {
-		value, lower := settings[keyword], strings.ToLower(keyword)
-		switch {
-		case !sshdKeyword.MatchString(keyword):
-			return fmt.Errorf("%q is not an sshd keyword; see sshd_config(5)", keyword)
-		case lower == "match" || lower == "include":
-			return fmt.Errorf("%s would change the meaning of the site's own lines; put it in a file of the site's", keyword)
-		case strings.TrimSpace(value) == "" || strings.ContainsFunc(value, unicode.IsControl):
-			return fmt.Errorf("%s needs a value on one line", keyword)
-		case seen[lower]:
-			return fmt.Errorf("%s is set twice; keep one", keyword)
-		}
-		seen[lower] = true
-	}
-	return nil
 }
 
 // CheckWord accepts a version or a setting, which becomes part of paths, URLs and shell.

@@ -79,6 +79,9 @@ func load(file string) (p *Profile, err error) {
 	for _, path := range p.localPaths() {
 		*path = LocalPath(filepath.Dir(file), *path)
 	}
+	if err := p.Nodes.Read(); err != nil {
+		return nil, p.Errorf("nodes.from", "%v", err)
+	}
 	if err := p.Check(); err != nil {
 		return nil, err
 	}
@@ -125,7 +128,7 @@ func (p *Profile) Handle() string {
 
 // localPaths returns the values that may name a file on the workstation.
 func (p *Profile) localPaths() []*string {
-	paths := []*string{&p.SSH.Config, &p.Catalog, &p.Stack.Downloads}
+	paths := []*string{&p.SSH.Config, &p.Nodes.From, &p.Catalog, &p.Stack.Downloads}
 	for _, key := range p.Stack.Keys() {
 		paths = append(paths, &p.Stack.Component(key).URL)
 	}

@@ -76,13 +76,14 @@ func (p *Profile) LoadLock() (*Lock, error) {
 	if err := DecodeFile(p.LockFile(), lock); err != nil {
 		return nil, err
 	}
-	if !lock.intact() {
+	if !lock.Intact() {
 		return nil, &Error{File: p.LockFile(), Message: "the lock is damaged; restore it, or delete it to resolve the profile afresh"}
 	}
 	return lock, nil
 }
 
-func (l *Lock) intact() bool {
+// Intact reports whether all its values can be used as they are.
+func (l *Lock) Intact() bool {
 	intact := l.Stack != nil && l.Packages != nil && l.Files != nil && l.Keys != nil
 	for _, files := range l.Files {
 		intact = intact && len(files) > 0

@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v4"
-
-	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
 )
 
 // Version is the newest format of profiles and locks that this program reads, and the one it writes.
@@ -26,6 +24,7 @@ type Profile struct {
 	// Catalog is the site's own file of entries and mirrors.
 	Catalog string `yaml:"catalog,omitempty"`
 	SSH     SSH    `yaml:"ssh,omitempty"`
+	Proxy   Proxy  `yaml:"proxy,omitempty"`
 	Nodes   Nodes  `yaml:"nodes"`
 	Stack   Stack  `yaml:"stack"`
 	Fabric  Fabric `yaml:"fabric,omitempty"`
@@ -33,8 +32,10 @@ type Profile struct {
 	Reboot  Reboot `yaml:"reboot,omitempty"`
 	Users   List   `yaml:"users,omitempty,flow"`
 	RunAs   string `yaml:"run_as,omitempty"`
-	Manage  Manage `yaml:"manage,omitempty"`
-	Paths   Paths  `yaml:"paths,omitempty"`
+	// AccountGroups are those of the site's that the MPI account joins, as AllowGroups may ask.
+	AccountGroups List   `yaml:"account_groups,omitempty,flow"`
+	Manage        Manage `yaml:"manage,omitempty"`
+	Paths         Paths  `yaml:"paths,omitempty"`
 
 	// File is where the profile was loaded from or last saved.
 	File string `yaml:"-"`
@@ -47,12 +48,8 @@ type SSH struct {
 	Config string `yaml:"config,omitempty"`
 	User   string `yaml:"user,omitempty"`
 	Jump   List   `yaml:"jump,omitempty,flow"`
-}
-
-// Nodes names the machines, as the operator would name them to ssh.
-type Nodes struct {
-	Head    string `yaml:"head,omitempty"`
-	Compute List   `yaml:"compute"`
+	// Client is builtin or openssh. The default is chosen for each host.
+	Client string `yaml:"client,omitempty"`
 }
 
 // Stack is the software that the nodes should have.
@@ -86,19 +83,14 @@ type Stack struct {
 	Jobs       int  `yaml:"jobs,omitempty"`
 	HoldKernel bool `yaml:"hold_kernel,omitempty"`
 	// Breaks names the file systems that a change of OFED's modules may break.
-	Breaks List `yaml:"breaks,omitempty,flow"`
+	Breaks   List   `yaml:"breaks,omitempty,flow"`
+	LockWait string `yaml:"lock_wait,omitempty"`
 }
 
-// SSHD is the operator's policy for the nodes' SSH servers.
-type SSHD struct {
-	Settings      map[string]string `yaml:"settings,omitempty"`
-	RollbackAfter string            `yaml:"rollback_after,omitempty"`
-}
-
-// Grace is how long a node waits for a proven login before it takes an sshd change back.
-func (s SSHD) Grace() time.Duration {
-	grace, _ := time.ParseDuration(cmp.Or(s.RollbackAfter, "60s")) // Check vouches for it
-	return grace
+// LockPatience is how long another program may keep the package manager.
+func (s Stack) LockPatience() time.Duration {
+	patience, _ := time.ParseDuration(cmp.Or(s.LockWait, "10m")) // Check vouches for it
+	return patience
 }
 
 // Reboot says how nodes are rebooted, once the operator has agreed that they may be.
@@ -136,18 +128,8 @@ type Paths struct {
 	Modules string `yaml:"modules,omitempty"`
 }
 
-// Compute returns the compute nodes of a checked profile.
-func (p *Profile) Compute() []string {
-	hosts, _ := hostlist.Expand(p.Nodes.Compute...)
-	return hosts
-}
-
-// Hosts returns every node of a checked profile, the head first. Without a head, the first compute node serves.
-func (p *Profile) Hosts() []string {
-	compute := p.Compute()
-	head := cmp.Or(p.Nodes.Head, compute[0])
-	return append([]string{head}, slices.DeleteFunc(compute, func(host string) bool { return host == head })...)
-}
+// Prefix is the directory that software goes under.
+func (p *Profile) Prefix() string { return cmp.Or(p.Paths.Prefix, "/opt/hpcsetup") }
 
 // Account is the user that MPI runs as.
 func (p *Profile) Account() string { return cmp.Or(p.RunAs, DefaultAccount) }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/user"
+	"regexp"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,46 +21,76 @@ type endpoint struct {
 	// settings holds what `ssh -G` printed, by keyword.
 	settings map[string][]string
 	name     string
+	// args name it to ssh.
+	args []string
 	// jumps are the hosts before this one, the outermost first.
 	jumps []string
 }
 
+// used holds the settings that we read. The other eighty would be kept for every node.
+var used = func() map[string]bool {
+	set := map[string]bool{}
+	for keyword := range strings.FieldsSeq(`user hostname port hostkeyalias connecttimeout proxyjump proxycommand controlpath
+		userknownhostsfile globalknownhostsfile hashknownhosts identityfile certificatefile identitiesonly identityagent pkcs11provider
+		pubkeyauthentication passwordauthentication kbdinteractiveauthentication preferredauthentications gssapiauthentication hostbasedauthentication`) {
+		set[keyword] = true
+	}
+	return set
+}()
+
 // describe asks OpenSSH, the only thing that reads every ssh_config rightly. A destination is [user@]host[:port].
 func (p *Pool) describe(ctx context.Context, destination string) (*endpoint, error) {
-	args := []string{"-G", "-T"}
+	var args []string
 	if p.options.Config != "" {
 		args = append(args, "-F", p.options.Config)
 	}
-	host := strings.TrimPrefix(destination, "ssh://")
-	if at := strings.LastIndex(host, "@"); at >= 0 {
-		args, host = append(args, "-l", host[:at]), host[at+1:]
+	user, host, port := split(destination)
+	if user != "" {
+		args = append(args, "-l", user)
 	}
-	if name, port, err := net.SplitHostPort(host); err == nil {
-		args, host = append(args, "-p", port), name
+	if port != "" {
+		args = append(args, "-p", port)
 	}
-	host = strings.Trim(host, "[]")
 	if err := p.lookups.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer p.lookups.Release(1)
 	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "ssh", append(args, "--", host)...)
+	args = append(args, "--", host)
+	cmd := exec.CommandContext(ctx, "ssh", append([]string{"-G", "-T"}, args...)...)
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		complaint, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
 		return nil, fmt.Errorf("cannot read the SSH configuration: %s; make `ssh -G` work first", cmp.Or(strings.TrimSpace(complaint), err.Error()))
 	}
-	e := &endpoint{name: host, settings: map[string][]string{}}
+	e := &endpoint{name: host, args: args, settings: map[string][]string{}}
 	for line := range strings.Lines(string(out)) {
-		if keyword, value, _ := strings.Cut(strings.TrimSpace(line), " "); !strings.HasSuffix(keyword, "algorithms") {
-			e.settings[keyword] = append(e.settings[keyword], strings.Clone(value))
+		if keyword, value, _ := strings.Cut(strings.TrimSpace(line), " "); used[keyword] {
+			e.settings[strings.Clone(keyword)] = append(e.settings[keyword], strings.Clone(value))
 		}
 	}
 	if jumps := e.get("proxyjump"); jumps != "" {
 		e.jumps = strings.Split(jumps, ",")
 	}
+	// The older way to write a jump would cost the jump host a login, and the operator a code, for every node.
+	if old := oldJump.FindStringSubmatch(e.get("proxycommand")); old != nil && old[1] == p.options.Config && (old[2] == "") != (old[3] == "") {
+		e.jumps = []string{old[2] + old[3]}
+	}
 	return e, nil
+}
+
+var oldJump = regexp.MustCompile(`^ssh(?: -F (\S+))?(?: -q)?(?: (\w[\w.@-]*))? -W (?:%h:%p|\[%h\]:%p)(?: -q)?(?: (\w[\w.@-]*))?$`)
+
+func split(destination string) (user, host, port string) {
+	host = strings.TrimPrefix(destination, "ssh://")
+	if at := strings.LastIndex(host, "@"); at >= 0 {
+		user, host = host[:at], host[at+1:]
+	}
+	if name, port, err := net.SplitHostPort(host); err == nil {
+		return user, name, port
+	}
+	return user, strings.Trim(host, "[]"), ""
 }
 
 // get returns a setting's first value, with "none" as empty.

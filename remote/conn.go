@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -21,8 +22,11 @@ type Conn struct {
 	sessions  *semaphore.Weighted
 	idleShell chan *rootShell
 
-	mu           sync.Mutex
-	sudoPassword *string
+	open   atomic.Int32
+	leased atomic.Bool
+
+	mu   sync.Mutex
+	sudo sudo
 }
 
 func newConn(pool *Pool, link *link) *Conn {
@@ -43,9 +47,15 @@ func (c *Conn) Unprivileged() bool {
 // Alive reports whether the connection still stands.
 func (c *Conn) Alive() bool { return c.alive() }
 
-// Close ends the connection. Jobs on the node go on.
+// Close ends the connection, unless other nodes are reached through it. Jobs on the node go on.
 func (c *Conn) Close() {
-	c.close()
+	if !c.carrier.Load() {
+		c.close()
+	}
+	c.closeIdleShell()
+}
+
+func (c *Conn) closeIdleShell() {
 	select {
 	case sh := <-c.idleShell:
 		sh.close()
@@ -58,7 +68,7 @@ func (c *Conn) Redial(ctx context.Context) (*Conn, error) {
 	soon := backoff.NewExponentialBackOff()
 	soon.InitialInterval, soon.Multiplier = 50*time.Millisecond, 2
 	return backoff.Retry(ctx, func() (*Conn, error) {
-		fresh, err := c.pool.dialNode(ctx, c.endpoint)
+		fresh, err := c.pool.dialNode(ctx, c.endpoint, true)
 		if !errors.Is(err, errNoConnection) {
 			err = backoff.Permanent(err)
 		}

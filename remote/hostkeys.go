@@ -1,13 +1,14 @@
 package remote
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -42,7 +43,8 @@ type knownHosts struct {
 // knownHost checks one host against its files.
 type knownHost struct {
 	*endpoint
-	db *knownhosts.HostKeyDB
+	db    *knownhosts.HostKeyDB
+	files []string
 }
 
 func (k *knownHosts) of(e *endpoint) (knownHost, error) {
@@ -51,19 +53,44 @@ func (k *knownHosts) of(e *endpoint) (knownHost, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.dbs[id] == nil {
-		db, err := knownhosts.NewDB(slices.DeleteFunc(files, func(file string) bool {
-			_, err := os.Stat(file)
-			return errors.Is(err, fs.ErrNotExist)
-		})...)
+		db, err := readKnownHosts(files)
 		if err != nil {
-			return knownHost{}, fmt.Errorf("%w; mend or remove that line", err)
+			return knownHost{}, err
 		}
 		if k.dbs == nil {
 			k.dbs = map[string]*knownhosts.HostKeyDB{}
 		}
 		k.dbs[id] = db
 	}
-	return knownHost{e, k.dbs[id]}, nil
+	return knownHost{e, k.dbs[id], files}, nil
+}
+
+// readKnownHosts passes over lines that are not keys, as ssh does. The library would refuse the file, so it gets copies without them.
+func readKnownHosts(files []string) (*knownhosts.HostKeyDB, error) {
+	dir, err := os.MkdirTemp("", "hpcsetup-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	var copies []string
+	for i, file := range files {
+		text, _ := os.ReadFile(file) // one that cannot be read knows no host
+		var kept []byte
+		for line := range bytes.Lines(text) {
+			fields := strings.Fields(string(line))
+			if len(fields) > 0 && (fields[0] == "@revoked" || fields[0] == "@cert-authority") {
+				fields = fields[1:]
+			}
+			if len(fields) >= 3 && !strings.ContainsAny(fields[0][:1], "#@") && parsePublicKey([]byte(fields[1]+" "+fields[2])) != nil {
+				kept = append(kept, line...)
+			}
+		}
+		copies = append(copies, filepath.Join(dir, strconv.Itoa(i)))
+		if err := os.WriteFile(copies[i], kept, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return knownhosts.NewDB(copies...)
 }
 
 // algorithms are those of the keys on file. For a new host they lead to the key that ssh itself would show.
@@ -80,8 +107,9 @@ func (h knownHost) verify(key ssh.PublicKey) error {
 		return err
 	}
 	if len(mismatch.Want) > 0 {
+		file, _ := strconv.Atoi(filepath.Base(mismatch.Want[0].Filename))
 		return fmt.Errorf("%w, to %s; if the host was reinstalled, forget the old key with: %s", ErrHostKeyChanged, ssh.FingerprintSHA256(key),
-			strings.TrimSpace(shell.Line("ssh-keygen", "-f", mismatch.Want[0].Filename, "-R", name)))
+			strings.TrimSpace(shell.Line("ssh-keygen", "-f", h.files[file], "-R", name)))
 	}
 	if h.get("hashknownhosts") == "yes" {
 		name = sshknown.HashHostname(name)

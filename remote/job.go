@@ -3,8 +3,6 @@ package remote
 import (
 	"context"
 	_ "embed"
-	"fmt"
-	"os"
 	"time"
 
 	"github.com/hpcsetup/hpcsetup/remote/shell"
@@ -18,9 +16,8 @@ var JobFunctions string
 // RunJob runs a script as root, detached from the connection, and streams its log.
 // Jobs of one name take turns. When ctx ends the job goes on, and AwaitJob can follow it again.
 func (c *Conn) RunJob(ctx context.Context, name, script string, line func(string)) error {
-	workstation, _ := os.Hostname()
-	holder := fmt.Sprintf("%s@%s since %s", localUser().Username, workstation, time.Now().UTC().Format(time.RFC3339))
-	return c.Run(ctx, Command{Script: JobFunctions + shell.Line("run_job", name, holder, script), Line: line, Tethered: true})
+	holder := operator() + " since " + time.Now().UTC().Format(time.RFC3339)
+	return c.Run(ctx, Command{Script: c.requireLease() + JobFunctions + shell.Line("run_job", name, holder, script), Line: line, Tethered: true})
 }
 
 // AwaitJob streams the log of a job that is already running, until it ends.

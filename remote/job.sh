@@ -31,9 +31,12 @@ run_job() {
 	log=/var/log/hpcsetup/$1.log
 	echo "== $2" >>"$log"
 	offset=$(($(wc -c <"$log") + 1))
+	# Outside the login's own scope, which logind may be set to kill at logout.
+	scope=
+	! grep -qs '/session-.*scope' /proc/self/cgroup || scope='systemd-run --quiet --scope'
 	# The outer shell holds the lock; daemons that the script starts must not inherit it.
-	# shellcheck disable=SC2016
-	printf '{\n%s\n}\n' "$3" | setsid sh -c 'sh -euc "eval \"\$(cat)\"" 8>&-; exit' >>"$log" 2>&1 9<&- &
+	# shellcheck disable=SC2016,SC2086
+	printf '{\n%s\n}\n' "$3" | setsid $scope sh -c 'sh -euc "eval \"\`cat\`\"" 8>&-; exit' >>"$log" 2>&1 9<&- &
 	exec 8>&-
 	follow_job "$1" $! "+$offset"
 }

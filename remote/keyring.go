@@ -3,12 +3,14 @@ package remote
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/melbahja/goph"
@@ -37,17 +39,22 @@ type keyFile struct {
 // signers returns the keys to offer a host. The configured ones go first, as sshd allows few tries.
 func (k *keyring) signers(l *login) []ssh.Signer {
 	e := l.endpoint
-	held := k.agentKeys(l)
-	var signers []ssh.Signer
-	for _, path := range e.settings["identityfile"] {
+	held, paths := k.agentKeys(l.ctx, e), e.settings["identityfile"]
+	var signers, last []ssh.Signer
+	// Files that are only ssh's defaults come after the agent's keys, as they do for ssh.
+	byDefault := len(paths) > 3 && slices.Contains(paths, "~/.ssh/id_ecdsa")
+	for _, path := range paths {
 		file := k.file(e.expand(path))
 		if file.public == nil {
 			continue
 		}
 		var signer ssh.Signer = fileSigner{file, l}
+		place := &signers
 		if i := slices.IndexFunc(held, sameKey(file.public)); i >= 0 {
 			signer = held[i]
 			held = slices.Delete(held, i, i+1)
+		} else if byDefault {
+			place = &last
 		}
 		for _, certificateFile := range append([]string{path + "-cert.pub"}, e.settings["certificatefile"]...) {
 			if certificate, ok := readPublicKey(e.expand(certificateFile)).(*ssh.Certificate); ok {
@@ -56,12 +63,29 @@ func (k *keyring) signers(l *login) []ssh.Signer {
 				}
 			}
 		}
-		signers = append(signers, signer)
+		*place = append(*place, signer)
 	}
 	if e.get("identitiesonly") == "yes" {
-		return signers
+		// An agent may hold the certificate of a configured key.
+		held = slices.DeleteFunc(held, func(s ssh.Signer) bool {
+			return !slices.ContainsFunc(slices.Concat(signers, last), func(own ssh.Signer) bool { return keyLine(plain(own)) == keyLine(plain(s)) })
+		})
 	}
-	return append(signers, held...)
+	return slices.Concat(signers, held, last)
+}
+
+// plain reads an agent's key as any other.
+func plain(s ssh.Signer) ssh.PublicKey {
+	key, _ := ssh.ParsePublicKey(s.PublicKey().Marshal())
+	return cmp.Or(key, s.PublicKey())
+}
+
+// needsToken is true of a hardware key that no agent signs with.
+func (k *keyring) needsToken(ctx context.Context, e *endpoint) bool {
+	return slices.ContainsFunc(e.settings["identityfile"], func(path string) bool {
+		key := k.file(e.expand(path)).public
+		return key != nil && strings.HasPrefix(key.Type(), "sk-") && !slices.ContainsFunc(k.agentKeys(ctx, e), sameKey(key))
+	})
 }
 
 func sameKey(key ssh.PublicKey) func(ssh.Signer) bool {
@@ -69,10 +93,10 @@ func sameKey(key ssh.PublicKey) func(ssh.Signer) bool {
 }
 
 // agentKeys are none where no agent answers, as with ssh.
-func (k *keyring) agentKeys(l *login) []ssh.Signer {
+func (k *keyring) agentKeys(ctx context.Context, e *endpoint) []ssh.Signer {
 	socket := os.Getenv("SSH_AUTH_SOCK")
-	if setting := l.endpoint.settings["identityagent"]; len(setting) > 0 && setting[0] != "SSH_AUTH_SOCK" {
-		socket = os.ExpandEnv(l.endpoint.expand(setting[0]))
+	if setting := e.settings["identityagent"]; len(setting) > 0 && setting[0] != "SSH_AUTH_SOCK" {
+		socket = os.ExpandEnv(e.expand(setting[0]))
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -81,7 +105,7 @@ func (k *keyring) agentKeys(l *login) []ssh.Signer {
 			k.agents = map[string][]ssh.Signer{}
 		}
 		k.agents[socket] = nil
-		if conn, err := new(net.Dialer).DialContext(l.ctx, "unix", socket); err == nil {
+		if conn, err := new(net.Dialer).DialContext(ctx, "unix", socket); err == nil {
 			k.sockets = append(k.sockets, conn)
 			k.agents[socket], _ = agent.NewClient(conn).Signers()
 		}
@@ -119,6 +143,10 @@ func (k *keyring) file(path string) *keyFile {
 
 func readPublicKey(path string) ssh.PublicKey {
 	text, _ := os.ReadFile(path)
+	return parsePublicKey(text)
+}
+
+func parsePublicKey(text []byte) ssh.PublicKey {
 	key, _, _, _, _ := ssh.ParseAuthorizedKey(text) //nolint:dogsled // a file that is no key is passed over, as by ssh
 	return key
 }

@@ -7,7 +7,9 @@ import (
 	"io"
 	"net"
 	"os/exec"
+	"regexp"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -29,6 +31,10 @@ type link struct {
 	via      *link
 	hostKey  string
 	closed   chan struct{}
+	dial     func(ctx context.Context, network, address string) (net.Conn, error)
+	close    func()
+	// carrier is true once hosts are reached through it.
+	carrier atomic.Bool
 }
 
 // refusedError is a login that the server turned down. Trying again cannot help, and can get the operator banned.
@@ -41,23 +47,45 @@ var (
 	errDropped      = errors.New("its sshd dropped the connection before login; see its log, MaxStartups and any ban of this address")
 )
 
+// errKeySeen ends a handshake that was only for the host's key.
+var errKeySeen = errors.New("the host's key is right")
+
 // connect logs in to a host, directly or through via. Hosts of one realm are expected to share a password.
 func (p *Pool) connect(ctx context.Context, e *endpoint, via *link, realm string) (*link, error) {
-	return backoff.Retry(ctx, func() (*link, error) {
-		l, err := p.handshake(ctx, e, via, realm)
-		if !errors.Is(err, errDropped) { // which is what a busy sshd does
-			err = backoff.Permanent(err)
-		}
-		return l, err
-	}, backoff.WithMaxTries(4))
+	l := &link{endpoint: e, via: via, closed: make(chan struct{})}
+	system := p.needsOpenSSH(ctx, e)
+	err := p.handshake(ctx, l, realm, func(login *login, stream net.Conn) (*ssh.Client, error) { return login.builtin(stream, l, system) })
+	if errors.Is(err, errKeySeen) {
+		err = p.handshake(ctx, l, realm, (*login).throughOpenSSH)
+	} else if err == nil {
+		go l.keepAlive() // which would cost a master's link
+	}
+	return l, err
 }
 
-func (p *Pool) handshake(ctx context.Context, e *endpoint, via *link, realm string) (*link, error) {
-	known, err := p.known.of(e)
+// handshake tries again where the host hangs up, which is what a busy sshd does.
+func (p *Pool) handshake(ctx context.Context, l *link, realm string, logIn func(*login, net.Conn) (*ssh.Client, error)) error {
+	client, err := backoff.Retry(ctx, func() (*ssh.Client, error) {
+		client, err := p.try(ctx, l, realm, logIn)
+		if !errors.Is(err, errDropped) {
+			err = backoff.Permanent(err)
+		}
+		return client, err
+	}, backoff.WithMaxTries(7))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	conn, err := open(ctx, e, via)
+	l.client, l.dial, l.close = &goph.Client{Client: client}, client.DialContext, func() { client.Close() }
+	go func() {
+		_ = client.Wait()
+		close(l.closed)
+	}()
+	return nil
+}
+
+func (p *Pool) try(ctx context.Context, l *link, realm string, logIn func(*login, net.Conn) (*ssh.Client, error)) (*ssh.Client, error) {
+	e := l.endpoint
+	stream, err := open(ctx, e, l.via)
 	if err != nil {
 		return nil, err
 	}
@@ -68,36 +96,52 @@ func (p *Pool) handshake(ctx context.Context, e *endpoint, via *link, realm stri
 		cancel(fmt.Errorf("no SSH greeting or login within %v; check that sshd is what listens there", e.timeout()))
 	})
 	defer clock.Stop()
-	keep := context.AfterFunc(handshakeCtx, func() { conn.Close() })
-	login := &login{ctx: ctx, pool: p, endpoint: e, clock: clock, password: p.secrets.attempt("login " + e.get("user") + "@" + realm)}
-
-	l := &link{endpoint: e, via: via, closed: make(chan struct{})}
-	client, channels, requests, err := ssh.NewClientConn(conn, e.keyName(), &ssh.ClientConfig{
-		User: e.get("user"),
-		Auth: login.methods(),
-		// Go would otherwise prefer a type of key that is not on file, and call it a changed key.
-		HostKeyAlgorithms: known.algorithms(),
-		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
-			if l.hostKey == "" {
-				l.hostKey = keyLine(key)
-			}
-			return known.verify(key)
-		},
-	})
-	login.password.finish(err == nil)
+	keep := context.AfterFunc(handshakeCtx, func() { stream.Close() })
+	login := &login{ctx: ctx, pool: p, endpoint: e, clock: clock, hangUp: cancel, password: p.secrets.attempt("login " + e.get("user") + "@" + realm)}
+	client, err := logIn(login, stream)
+	login.finish(err == nil)
 	if !keep() {
 		return nil, context.Cause(handshakeCtx)
 	}
-	if err != nil {
-		return nil, login.explain(err)
+	if err == nil {
+		return client, nil
 	}
-	l.client = &goph.Client{Client: ssh.NewClient(client, channels, requests)}
-	go func() {
-		_ = l.client.Wait()
-		close(l.closed)
-	}()
-	go l.keepAlive()
-	return l, nil
+	stream.Close()
+	err = login.explain(err)
+	if command, ok := stream.(commandConn); ok && errors.Is(err, errDropped) {
+		if said := command.complaints.String(); said != "" && !hungUp.MatchString(said) {
+			return nil, fmt.Errorf("%w by its ProxyCommand: %s", errNoConnection, said)
+		}
+	}
+	return nil, err
+}
+
+var hungUp = regexp.MustCompile(`exchange_identification|Connection (reset|closed) by`)
+
+func (l *login) builtin(stream net.Conn, to *link, onlyForKey bool) (*ssh.Client, error) {
+	known, err := l.pool.known.of(l.endpoint)
+	if err != nil {
+		return nil, err
+	}
+	conn, channels, requests, err := ssh.NewClientConn(stream, l.endpoint.keyName(), &ssh.ClientConfig{
+		User: l.endpoint.get("user"),
+		Auth: l.methods(),
+		// Go would otherwise prefer a type of key that is not on file, and call it a changed key.
+		HostKeyAlgorithms: known.algorithms(),
+		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
+			if err := known.verify(key); err != nil || to.hostKey != "" && !onlyForKey {
+				return err
+			}
+			if to.hostKey = keyLine(key); onlyForKey {
+				return errKeySeen
+			}
+			return nil
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return ssh.NewClient(conn, channels, requests), nil
 }
 
 func (l *login) explain(err error) error {
@@ -111,7 +155,7 @@ func (l *login) explain(err error) error {
 	case errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE), errors.Is(err, io.ErrClosedPipe):
 		return errDropped
 	}
-	if cause := errors.Unwrap(err); cause != nil {
+	if cause := errors.Unwrap(err); cause != nil && strings.HasPrefix(err.Error(), "ssh: ") {
 		return cause
 	}
 	return err
@@ -124,14 +168,16 @@ func open(ctx context.Context, e *endpoint, via *link) (net.Conn, error) {
 		route = "to port " + e.get("port")
 	}
 	if via != nil {
-		dial, route = via.client.DialContext, "through "+via.endpoint.name
+		dial, route = via.dial, "through "+via.endpoint.name
 	} else if command := e.get("proxycommand"); command != "" {
-		return spawn(context.WithoutCancel(ctx), e.expand(command))
+		return spawn(exec.CommandContext(context.WithoutCancel(ctx), "sh", "-c", "exec "+e.expand(command)))
 	}
 	dialCtx, cancel := context.WithTimeout(ctx, e.timeout())
 	defer cancel()
 	conn, err := dial(dialCtx, "tcp", e.address())
-	if err == nil || ctx.Err() != nil {
+	if err == nil && via == nil {
+		return &paced{Conn: conn}, nil
+	} else if err == nil || ctx.Err() != nil {
 		return conn, ctx.Err()
 	}
 	cause, remedy := err.Error(), "check its name and port, and that it is up"
@@ -146,29 +192,6 @@ func open(ctx context.Context, e *endpoint, via *link) (net.Conn, error) {
 		cause = cause[i+2:]
 	}
 	return nil, fmt.Errorf("%w %s: %s; %s", errNoConnection, route, cause, remedy)
-}
-
-// spawn runs a ProxyCommand, which ends when the connection is closed.
-func spawn(ctx context.Context, command string) (net.Conn, error) {
-	ours, theirs := net.Pipe()
-	cmd := exec.CommandContext(ctx, "sh", "-c", "exec "+command)
-	cmd.Stdout = theirs
-	stdin, err := cmd.StdinPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("ProxyCommand: %w", err)
-	}
-	go func() {
-		_, _ = io.Copy(stdin, theirs)
-		_ = cmd.Process.Signal(syscall.SIGHUP)
-	}()
-	go func() {
-		_ = cmd.Wait()
-		theirs.Close()
-	}()
-	return ours, nil
 }
 
 // keepAlive closes a link whose peer has gone silent. Any reply shows life, a refusal too.
@@ -196,5 +219,3 @@ func (l *link) alive() bool {
 		return true
 	}
 }
-
-func (l *link) close() { _ = l.client.Close() }

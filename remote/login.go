@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -18,20 +19,41 @@ type login struct {
 	pool     *Pool
 	endpoint *endpoint
 	clock    *time.Timer
+	hangUp   func(error)
 	password *attempt
+	// unlock is the PIN or passphrase that the system's ssh has asked for.
+	unlock *attempt
+	system bool
 }
 
-var asksForPassword = regexp.MustCompile(`(?i)^\W*(\S+ )?password( for \S+)?:\s*$`)
+var (
+	asksForPassword = regexp.MustCompile(`(?i)^\W*(\S+ )?password( for \S+)?:\s*$`)
+	asksToUnlock    = regexp.MustCompile(`^Enter (PIN|passphrase) for `)
+)
 
-func (l *login) methods() []ssh.AuthMethod {
-	// All keys go in one method, since ssh tries each kind of method once.
-	methods := []ssh.AuthMethod{ssh.PublicKeysCallback(func() ([]ssh.Signer, error) { return l.pool.keys.signers(l), nil })}
-	if l.pool.options.Ask == nil {
-		return methods
+// methods are those that ssh_config allows, in its order.
+func (l *login) methods() (methods []ssh.AuthMethod) {
+	e := l.endpoint
+	on := func(setting string) bool { return e.get(setting) != "no" && e.get(setting) != "false" }
+	for name := range strings.SplitSeq(cmp.Or(e.get("preferredauthentications"), "publickey,keyboard-interactive,password"), ",") {
+		switch {
+		case name == "publickey" && on("pubkeyauthentication"):
+			// All keys go in one method, since ssh tries each kind of method once.
+			methods = append(methods, ssh.PublicKeysCallback(func() ([]ssh.Signer, error) { return l.pool.keys.signers(l), nil }))
+		case l.pool.options.Ask == nil:
+		case name == "keyboard-interactive" && on("kbdinteractiveauthentication"):
+			methods = append(methods, ssh.RetryableAuthMethod(ssh.KeyboardInteractive(l.answer), maxGuesses+maxReused))
+		case name == "password" && on("passwordauthentication"):
+			methods = append(methods, ssh.RetryableAuthMethod(ssh.PasswordCallback(l.askPassword), maxGuesses+maxReused))
+		}
 	}
-	return append(methods,
-		ssh.RetryableAuthMethod(ssh.KeyboardInteractive(l.answer), maxGuesses+1),
-		ssh.RetryableAuthMethod(ssh.PasswordCallback(l.askPassword), maxGuesses+1))
+	return methods
+}
+
+func (l *login) finish(worked bool) {
+	if l.password.finish(worked); l.unlock != nil {
+		l.unlock.finish(worked)
+	}
 }
 
 // pause stops the handshake's clock, and returns the function that starts it again.
@@ -56,6 +78,9 @@ func (l *login) answer(_, instruction string, questions []string, _ []bool) (ans
 	for i, question := range questions {
 		if asksForPassword.MatchString(question) && !strings.Contains(strings.ToLower(question), "one-time") {
 			answers[i], err = l.askPassword()
+		} else if l.system && asksToUnlock.MatchString(question) {
+			l.unlock = cmp.Or(l.unlock, l.pool.secrets.attempt(question))
+			answers[i], err = l.unlock.next(l.ctx, strings.TrimSuffix(shell.Text(question), ": "))
 		} else {
 			text := shell.Text(strings.Join(strings.Fields(instruction+" "+question), " "))
 			answers[i], err = l.pool.secrets.once(l.ctx, l.endpoint.name+" asks: "+strings.TrimSuffix(text, ":"))

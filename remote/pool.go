@@ -19,6 +19,8 @@ import (
 type Options struct {
 	Config, User string
 	Jump         []string
+	// Client, if set, is Builtin or OpenSSH.
+	Client string
 	// Suffices, if set, picks the logins whose scripts run as they are, and not as root.
 	Suffices func(user string) bool
 	// Ask gets a password, passphrase or code from the operator. It is nil where nobody can answer.
@@ -30,16 +32,20 @@ type Pool struct {
 	options    Options
 	lookups    *semaphore.Weighted
 	handshakes *semaphore.Weighted
-	known      knownHosts
-	keys       keyring
-	secrets    secrets
+	// commands are ProxyCommands, which may all be logging in to one sshd. A stock one drops some after ten.
+	commands *semaphore.Weighted
+	known    knownHosts
+	keys     keyring
+	secrets  secrets
 
-	mu    sync.Mutex
-	jumps map[string]*jump
+	// hosts holds a *host for each way to one.
+	hosts sync.Map
+	// hops holds, for each chain of jump hosts, the function that returns the last one's *endpoint.
+	hops sync.Map
 }
 
-// jump is the shared connection to one jump host, or why there is none.
-type jump struct {
+// host is the shared connection to one, or why there is none.
+type host struct {
 	mu       sync.Mutex
 	link     *link
 	err      error
@@ -52,16 +58,15 @@ func NewPool(options Options) *Pool {
 		options:    options,
 		lookups:    semaphore.NewWeighted(int64(2 * runtime.NumCPU())),
 		handshakes: semaphore.NewWeighted(64),
+		commands:   semaphore.NewWeighted(6),
 		secrets:    secrets{ask: options.Ask},
-		jumps:      map[string]*jump{},
 	}
 }
 
-// Dial logs in to a node.
-func (p *Pool) Dial(ctx context.Context, host string) (*Conn, error) {
-	destination := host
+// Dial logs in to a node, which is given as [user@]host[:port].
+func (p *Pool) Dial(ctx context.Context, destination string) (*Conn, error) {
 	if p.options.User != "" {
-		destination = p.options.User + "@" + host
+		destination = p.options.User + "@" + destination[strings.LastIndex(destination, "@")+1:]
 	}
 	e, err := p.describe(ctx, destination)
 	if err != nil {
@@ -70,27 +75,49 @@ func (p *Pool) Dial(ctx context.Context, host string) (*Conn, error) {
 	if len(p.options.Jump) > 0 {
 		e.jumps = p.options.Jump
 		// A node that is also one of the jump hosts is reached by those before it.
-		if i := slices.IndexFunc(e.jumps, func(hop string) bool { return hop[strings.LastIndex(hop, "@")+1:] == host }); i >= 0 {
+		if i := slices.IndexFunc(e.jumps, func(hop string) bool { _, name, _ := split(hop); return name == e.name }); i >= 0 {
 			e.jumps = e.jumps[:i]
 		}
 	}
-	return p.dialNode(ctx, e)
+	return p.dialNode(ctx, e, false)
 }
 
-func (p *Pool) dialNode(ctx context.Context, e *endpoint) (*Conn, error) {
+// dialNode shares the login of a node that is also a jump host, unless it must be fresh.
+func (p *Pool) dialNode(ctx context.Context, e *endpoint, fresh bool) (*Conn, error) {
 	via, err := p.through(ctx, e.jumps, nil)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.handshakes.Acquire(ctx, 1); err != nil {
+	turns := p.handshakes
+	if via == nil && e.get("proxycommand") != "" {
+		turns = p.commands
+	}
+	if err := turns.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer p.handshakes.Release(1)
-	link, err := p.connect(ctx, e, via, "nodes")
-	if err != nil {
-		return nil, err
+	defer turns.Release(1)
+	h := &host{}
+	if !fresh {
+		h = p.host(e)
 	}
-	return newConn(p, link), nil
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !h.link.alive() || !h.link.carrier.Load() || h.link.client == nil {
+		link, err := p.connect(ctx, e, via, "nodes")
+		if err != nil {
+			return nil, err
+		}
+		if h.link.alive() && h.link.carrier.Load() {
+			return newConn(p, link), nil
+		}
+		h.link = link
+	}
+	return newConn(p, h.link), nil
+}
+
+func (p *Pool) host(e *endpoint) *host {
+	h, _ := p.hosts.LoadOrStore(fmt.Sprint(e.jumps, e.get("user"), e.name, e.address()), &host{})
+	return h.(*host)
 }
 
 // through returns the shared connection to the last host of a chain. pending holds the chains that wait for this one.
@@ -98,66 +125,76 @@ func (p *Pool) through(ctx context.Context, chain, pending []string) (*link, err
 	if len(chain) == 0 {
 		return nil, nil
 	}
-	id, hop := strings.Join(chain, ","), chain[len(chain)-1]
+	id := strings.Join(chain, ",")
 	if slices.Contains(pending, id) {
 		return nil, errors.New("it is reached through itself; give it `ProxyJump none` in ssh_config")
 	}
-	p.mu.Lock()
-	if p.jumps[id] == nil {
-		p.jumps[id] = &jump{}
-	}
-	j := p.jumps[id]
-	p.mu.Unlock()
-
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	// One failure answers for all the nodes behind the host, so that it sees one bad login and not a thousand.
-	_, refused := errors.AsType[*refusedError](j.err)
-	if j.link.alive() || refused || time.Since(j.failedAt) < 2*time.Second {
-		return j.link, j.err
-	}
-	j.link, j.err = nil, nil
-	e, err := p.describe(ctx, hop)
+	described, _ := p.hops.LoadOrStore(id, sync.OnceValues(func() (*endpoint, error) {
+		e, err := p.describe(context.WithoutCancel(ctx), chain[len(chain)-1])
+		if err == nil && len(chain) > 1 {
+			e.jumps = chain[:len(chain)-1]
+		}
+		return e, err
+	}))
+	e, err := described.(func() (*endpoint, error))()
 	if err != nil {
 		return nil, err
-	}
-	if len(chain) > 1 {
-		e.jumps = chain[:len(chain)-1]
 	}
 	via, err := p.through(ctx, e.jumps, append(pending, id))
 	if err != nil {
 		return nil, err
 	}
-	if j.link, err = p.connect(ctx, e, via, hop); err != nil {
-		j.err, j.failedAt = fmt.Errorf("jump host %s: %w", e.name, err), time.Now()
+	h := p.host(e)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	// One failure answers for all the nodes behind the host, so that it sees one bad login and not a thousand.
+	if _, refused := errors.AsType[*refusedError](h.err); !h.link.alive() && !refused && time.Since(h.failedAt) > 2*time.Second {
+		h.link, h.err = p.connectJump(ctx, e, via)
+		if h.err != nil {
+			h.err, h.failedAt = fmt.Errorf("jump host %s: %w", e.name, h.err), time.Now()
+		}
 	}
-	return j.link, j.err
+	if h.link == nil {
+		return nil, h.err
+	}
+	h.link.carrier.Store(true)
+	return h.link, nil
+}
+
+func (p *Pool) connectJump(ctx context.Context, e *endpoint, via *link) (*link, error) {
+	l, err := p.connect(ctx, e, via, e.name)
+	if _, refused := errors.AsType[*refusedError](err); refused {
+		if borrowed := borrow(ctx, e, l.hostKey, via); borrowed != nil {
+			return borrowed, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l, nil
 }
 
 // Trust adds host keys to the operator's known_hosts.
 func (p *Pool) Trust(keys []*UnknownHostKey) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for id, j := range p.jumps {
-		if j.err != nil {
-			delete(p.jumps, id)
-		}
-	}
+	p.each(func(h *host) { h.err, h.failedAt = nil, time.Time{} })
 	return p.known.add(keys)
 }
 
-// Close ends the shared connections.
+// Close ends the connections.
 func (p *Pool) Close() {
-	p.mu.Lock()
-	jumps := p.jumps
-	p.jumps = map[string]*jump{}
-	p.mu.Unlock()
-	for _, j := range jumps {
-		j.mu.Lock()
-		if j.link != nil {
-			j.link.close()
+	p.each(func(h *host) {
+		if h.link != nil {
+			h.link.close()
 		}
-		j.mu.Unlock()
-	}
+	})
 	p.keys.close()
+}
+
+func (p *Pool) each(do func(*host)) {
+	for _, entry := range p.hosts.Range {
+		h := entry.(*host)
+		h.mu.Lock()
+		do(h)
+		h.mu.Unlock()
+	}
 }

@@ -18,9 +18,9 @@ import (
 // Proxy lends a node the workstation's route to the hosts of some URLs, and to wherever those redirect.
 // It returns a proxy URL for use on the node, which holds a token for this one use, and the function that ends it.
 func (c *Conn) Proxy(urls []string) (proxyURL string, stop func(), err error) {
-	listener, err := c.client.Listen("tcp", "127.0.0.1:0")
+	listener, err := c.listen()
 	if err != nil {
-		return "", nil, fmt.Errorf("its sshd refuses remote forwarding: %w", err)
+		return "", nil, err
 	}
 	credentials := "hpcsetup:" + rand.Text()
 	server := &http.Server{Handler: newProxy(credentials, urls), ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}

@@ -9,7 +9,9 @@ import (
 	"io"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/melbahja/goph"
 	"golang.org/x/crypto/ssh"
 
 	"github.com/hpcsetup/hpcsetup/remote/shell"
@@ -38,11 +40,11 @@ func (e *ExitError) Error() string { return cmp.Or(e.Stderr, fmt.Sprint("exit st
 // ErrLost is returned when a connection ends under a command.
 var ErrLost = errors.New("the connection was lost")
 
-const (
-	// started divides what the login's start-up files print from the script's output.
-	started = "::hpcsetup::"
-	tether  = "exec 9<&0 </dev/null\n{ cat <&9; kill 0; } >/dev/null 2>&1 &\n"
-)
+// started divides what the login's start-up files print from the script's output.
+const started = "::hpcsetup::"
+
+// tether also ends them when our heartbeat stops, since a node does not notice a link that was cut.
+var tether = fmt.Sprintf("exec 9<&0 </dev/null\n{ while [ \"$(timeout --foreground %.0f head -c 1 <&9)\" ]; do :; done; kill 0; } >/dev/null 2>&1 &\n", silence.Seconds())
 
 // Run runs a command and waits for it.
 func (c *Conn) Run(ctx context.Context, command Command) error {
@@ -54,9 +56,25 @@ func (c *Conn) Run(ctx context.Context, command Command) error {
 		"export LC_ALL=C PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n" + command.Script + "\n}\n"
 	// Any login shell can parse this line. The script follows on standard input, which keeps it out of the process list.
 	line := fmt.Sprintf(`sh -c 'eval "$(dd bs=%d count=1 iflag=fullblock status=none)"' sh "$SSH_CONNECTION"`, len(script))
-	return c.asRoot(ctx, func(sudo, password string) (bool, error) {
-		return c.session(ctx, sudo+line, password+script, command)
+	return c.asRoot(ctx, line, func(line, password string) (bool, error) {
+		return c.session(ctx, line, password+script, command)
 	})
+}
+
+// openSession waits its turn where sshd allows fewer sessions than usual.
+func (c *Conn) openSession(ctx context.Context, line string) (*goph.Cmd, error) {
+	for wait := 20 * time.Millisecond; ; wait = min(2*wait, time.Second) {
+		cmd, err := c.client.Command(line)
+		if _, full := errors.AsType[*ssh.OpenChannelError](err); !full || c.open.Load() == 0 && wait == time.Second {
+			return cmd, err
+		}
+		c.closeIdleShell()
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-time.After(wait):
+		}
+	}
 }
 
 // session runs one command line, and reports whether our script got to start.
@@ -68,10 +86,12 @@ func (c *Conn) session(ctx context.Context, line, input string, command Command)
 	defer c.sessions.Release(1)
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	cmd, err := c.client.Command(line)
+	cmd, err := c.openSession(ctx, line)
 	if err != nil {
-		return false, fmt.Errorf("%w: %w", ErrLost, err)
+		return false, cmp.Or(context.Cause(ctx), fmt.Errorf("%w: %w", ErrLost, err))
 	}
+	c.open.Add(1)
+	defer c.open.Add(-1)
 	defer cmd.Close()
 	var stderr tail
 	stdin, _ := cmd.StdinPipe() // these fail only after Start
@@ -95,7 +115,12 @@ func (c *Conn) session(ctx context.Context, line, input string, command Command)
 		}
 		if err != nil && !errors.Is(err, io.EOF) { // EOF: the script has ended
 			cancel(err)
-		} else if !command.Tethered {
+		} else if command.Tethered {
+			beat(ctx, func() error {
+				_, err := io.WriteString(stdin, ".")
+				return err
+			})
+		} else {
 			stdin.Close()
 		}
 	}()

@@ -7,7 +7,11 @@ import (
 	"sync"
 )
 
-const maxGuesses = 3
+const (
+	maxGuesses = 3
+	// maxReused is how many that worked elsewhere are tried on a host. A third failure can lock an account.
+	maxReused = 2
+)
 
 var (
 	errNoTerminal = errors.New("there is no terminal to ask on")
@@ -57,10 +61,12 @@ func (s *secrets) once(ctx context.Context, question string) (string, error) {
 func (a *attempt) next(ctx context.Context, question string) (value string, err error) {
 	if !a.holding {
 		a.secret.trying.Lock()
-		if n := len(a.secret.proven); n > 0 && !slices.Contains(a.tried, a.secret.proven[n-1]) {
-			defer a.secret.trying.Unlock()
-			a.tried = append(a.tried, a.secret.proven[n-1])
-			return a.secret.proven[n-1], nil
+		for _, proven := range slices.Backward(a.secret.proven) {
+			if len(a.tried) < maxReused && !slices.Contains(a.tried, proven) {
+				defer a.secret.trying.Unlock()
+				a.tried = append(a.tried, proven)
+				return proven, nil
+			}
 		}
 		a.holding = true
 	}

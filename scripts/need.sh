@@ -28,12 +28,17 @@ for job; do
 		apt ssh openssh-client
 		apt mke2fs e2fsprogs
 		;;
-	test) need_micromamba ;;
+	test)
+		need_micromamba
+		apt dpkg-scanpackages dpkg-dev
+		apt gpg gnupg
+		;;
 	full)
 		apt rpmbuild rpm
 		apt createrepo_c createrepo-c
-		apt dpkg-scanpackages dpkg-dev
-		apt gpg gnupg
+		apt softhsm2-util softhsm2
+		apt pkcs11-tool opensc
+		conda kinit krb5
 		apt git git
 		apt pip3 python3-pip
 		apt newuidmap uidmap

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
@@ -31,8 +32,12 @@ func (c Cluster) account() []Step {
 		return nil
 	}
 	args := []string{profiles.DefaultAccount, strconv.Itoa(c.Lock.UID), accountHome}
+	title := "create the unprivileged account " + profiles.DefaultAccount + " for MPI"
+	if groups := c.Profile.AccountGroups; len(groups) > 0 {
+		args, title = append(args, groups...), title+", in the groups "+strings.Join(groups, ", ")
+	}
 	return []Step{{
-		Name: stepAccount, Title: "create the unprivileged account " + profiles.DefaultAccount + " for MPI",
+		Name: stepAccount, Title: title,
 		Want:     Script{Test: shell.Line("check_account", args...), Do: shell.Line("put_account", args...)},
 		Requires: shell.Line("require_free_account", args...),
 	}}

@@ -14,6 +14,8 @@ const (
 	// MarkPercent precedes the package manager's progress, and MarkFail the reason for a failure.
 	MarkPercent = "::percent "
 	MarkFail    = "::fail "
+	// MarkWait precedes what a job is waiting for.
+	MarkWait = "::wait "
 	// MarkCause precedes a reason that explains any before it.
 	MarkCause = "::cause "
 )

@@ -36,6 +36,7 @@ type Cluster struct {
 	Deep, Force bool
 
 	opening Step
+	shares  map[string]bool
 }
 
 // Shared returns the steps that are the same on every node. They grow with the cluster, so make them once.
@@ -98,6 +99,9 @@ func stepNamesOf(steps []Step) []string {
 	}
 	return names
 }
+
+// OwnPlatform is the node's.
+func (t Target) OwnPlatform() string { return t.Platform(t.node) }
 
 // Platform is the kind of node that can share binaries with this one.
 func (c Cluster) Platform(node facts.Node) string { return c.Stack.ID + "/" + node.Arch }

@@ -42,13 +42,16 @@ func (t Target) install(p part) []Step {
 		steps = append(steps, Step{Name: p.Component, Title: title + ", as the packages " + want.list(), Needs: needs, Want: want})
 	case p.isMade():
 		want := Prefix{Path: p.dir, Artifact: t.artifact(p), Verify: verify, Deep: t.Deep}
-		steps = append(steps, Step{Name: p.Component, Title: title + " in " + p.dir, Needs: needs, Want: want, Requires: want.requires()})
-		verify = ""
+		step := Step{Name: p.Component, Title: title + " in " + p.dir, Needs: needs, Want: want, Requires: want.requires()}
+		if t.sharesPrefix() {
+			step = byHead(step, shell.Line("check_shared_prefix", p.dir, want.Artifact.Key), p.dir+"/.hpcsetup/"+want.Artifact.Key, verify)
+		}
+		steps, verify = append(steps, step), ""
 	}
 	if p.KernelModule != "" {
 		steps = append(t.guardModules(p, steps), t.build(p)...)
 	}
-	if steps = append(steps, links(p)...); verify != "" {
+	if steps = append(steps, t.links(p)...); verify != "" {
 		tried := Script{Test: shell.Line("check_noted tried", p.ID()), Do: verify + shell.Line("remember tried", p.ID())}
 		steps = append(steps, Step{
 			Name: p.Component + " trial", Title: "try " + p.Label(), Want: tried,
@@ -90,18 +93,8 @@ func (t Target) fromPackages(p part) []Step {
 	return []Step{step}
 }
 
-// fromShare waits for the head to install into a directory that the node mounts.
-func (t Target) fromShare(p part) Step {
-	sharing := slices.DeleteFunc(slices.Clone(t.parts), func(other part) bool { return other.Shared == "" })
-	seen := shell.Line("check_shared", p.Shared, p.dir)
-	return Step{
-		Name: p.Component, Title: fmt.Sprintf("use the head's %s in the shared %s", p.Label(), p.Shared), AwaitsHead: stepsOf(sharing...),
-		Want: Script{Test: seen, Do: shell.Line("await_shared", p.dir)}, Requires: shell.Line("require_shared", p.Shared),
-	}
-}
-
 // links gives a directory of ours to what packages put in /usr/bin beside its rivals, or under a name that only the node knows.
-func links(p part) []Step {
+func (t Target) links(p part) []Step {
 	targets := map[string]string{}
 	for name, target := range p.Links {
 		targets[p.dir+"/bin/"+name] = target
@@ -117,8 +110,12 @@ func links(p part) []Step {
 		want.Test += shell.Line("check_link", link, targets[link])
 		want.Do += shell.Line("put_link", link, targets[link])
 	}
-	return []Step{{
+	step := Step{
 		Name: p.Component + " links", Title: fmt.Sprintf("link %s in %s", p.Label(), p.dir),
 		Needs: []string{p.Component}, RedoAfter: []string{p.Component}, Want: want,
-	}}
+	}
+	if t.sharesPrefix() {
+		step = byHead(step, want.Test, p.dir, "")
+	}
+	return []Step{step}
 }

@@ -101,5 +101,8 @@ func (t Target) modulefile(p part) []Step {
 		step.Title += ", from the vendor's script"
 		step.Want = Script{Test: generate + shell.Line("check_generated", file.Path), Do: generate + shell.Line("put_generated", file.Path)}
 	}
+	if t.sharesPrefix() && strings.HasPrefix(file.Path, t.Profile.Prefix()+"/") {
+		step = byHead(step, step.Want.Check(), file.Path, "")
+	}
 	return []Step{step}
 }

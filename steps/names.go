@@ -39,7 +39,7 @@ func aliases(member profiles.Member) []string {
 	short, _, _ := strings.Cut(member.Hostname, ".")
 	var names []string
 	for _, name := range []string{member.Hostname, short, member.Name} {
-		if _, err := netip.ParseAddr(name); err != nil && !slices.Contains(names, name) {
+		if _, err := netip.ParseAddr(name); err != nil && !strings.HasPrefix(name, "localhost") && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

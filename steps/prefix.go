@@ -1,10 +1,6 @@
 package steps
 
-import (
-	"strconv"
-
-	"github.com/hpcsetup/hpcsetup/remote/shell"
-)
+import "github.com/hpcsetup/hpcsetup/remote/shell"
 
 // Prefix is a tree that is unpacked from an artifact.
 type Prefix struct {
@@ -32,9 +28,5 @@ func (p Prefix) Apply() string {
 }
 
 func (p Prefix) requires() string {
-	const unpackedRatio = 5
-	kB := p.Artifact.Size() / 1024
-	return shell.Line("require_ours", p.Path) +
-		shell.Line("require_room", p.Path, strconv.FormatInt(unpackedRatio*kB, 10)) +
-		shell.Line("require_room", Cache, strconv.FormatInt(2*kB, 10))
+	return shell.Line("require_ours", p.Path) + shell.Line("require_usable", p.Path)
 }

@@ -51,6 +51,9 @@ func (t Target) reboot() []Step {
 	if t.node.Kernel.Passphrase {
 		reboot.Blocker = "it needs a reboot, and would then wait for a disk passphrase; have the disk unlock itself, or set driver and kmods to existing or none"
 	}
+	if t.node.Site.Diskless {
+		reboot.Blocker = "it needs a reboot, which would lose all that is installed, as its root is in memory; put the modules in its image, and set driver and kmods to existing"
+	}
 	return []Step{reboot, {
 		Name: "mounts", Title: "see that its mounts are back", Needs: []string{stepReboot}, RedoAfter: []string{stepReboot},
 		Want: rebootScript("check_mounts\n", "await_mounts\n"),

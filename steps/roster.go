@@ -50,7 +50,7 @@ func (c *Cluster) Enrol(seen []Seen) (blockers map[string]string) {
 			c.Lock.Roster = append(c.Lock.Roster, member)
 		}
 	}
-	c.opening = c.openFirewall()
+	c.opening, c.shares = c.openFirewall(), findShares(seen, c.Profile.Hosts()[0])
 	return blockers
 }
 

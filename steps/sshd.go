@@ -47,7 +47,7 @@ const sshdConfig = "/etc/ssh/sshd_config"
 
 // SSHDBlock puts the profile's settings first in sshd_config, for a container that has no sshd running.
 func (t Target) SSHDBlock() Block {
-	return Block{sshdConfig, true, lines(sshdLines(t.Profile.SSHD.Settings)...)}
+	return Block{sshdConfig, true, lines(sshdLines(t.Profile.SSHD.Keywords())...)}
 }
 
 func sshdLines(settings map[string]string) (set []string) {
@@ -58,19 +58,23 @@ func sshdLines(settings map[string]string) (set []string) {
 }
 
 func (t Target) sshd() []Step {
-	settings := maps.Clone(DefaultSSHD)
-	taken := slices.Concat(t.node.SSHD.Keywords, slices.Collect(maps.Keys(t.Profile.SSHD.Settings)))
-	maps.DeleteFunc(settings, func(keyword, _ string) bool {
-		return slices.ContainsFunc(taken, func(other string) bool { return strings.EqualFold(keyword, other) })
-	})
-	maps.Copy(settings, t.Profile.SSHD.Settings)
+	settings, policy := maps.Clone(DefaultSSHD), t.Profile.SSHD.Keywords()
+	among := func(keywords []string) func(string) bool {
+		return func(keyword string) bool {
+			return slices.ContainsFunc(keywords, func(other string) bool { return strings.EqualFold(keyword, other) })
+		}
+	}
+	asked := slices.Collect(maps.Keys(policy))
+	maps.DeleteFunc(settings, func(keyword, _ string) bool { return among(slices.Concat(t.node.SSHD.Keywords, asked))(keyword) })
+	maps.Copy(settings, policy)
 	if !profiles.On(t.Profile.Manage.SSHD) || len(settings) == 0 && !t.node.SSHD.Managed {
 		return nil
 	}
 	set := sshdLines(settings)
 	content := lines(append([]string{"# " + managedNote}, set...)...)
 	want := SSHD{Path: SSHDDropIn, Edit: File{SSHDDropIn, content}, Settings: content, Grace: t.Profile.SSHD.Grace()}
-	if !t.node.SSHD.DropIns {
+	// The start of sshd_config itself comes before any rival. Settings stay where they were first put, so none is left behind.
+	if has := t.node.SSHD; !has.DropIns || !has.InDropIn && (has.InBlock || slices.ContainsFunc(asked, among(has.Early))) {
 		want.Path = sshdConfig
 		want.Edit = Block{want.Path, true, content}
 	}

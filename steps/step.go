@@ -68,7 +68,7 @@ func Library(system catalog.System) string {
 }
 
 // NodeLibrary is the part of the Library that is the same on every system.
-var NodeLibrary = shell.Set("file_functions", shell.Set("block_begin", blockBegin)+shell.Set("block_end", blockEnd)+functions("files")) + "eval \"$file_functions\"\n" + functions("node")
+var NodeLibrary = shell.Set("file_functions", shell.Set("block_begin", blockBegin)+shell.Set("block_end", blockEnd)+functions("files")) + "eval \"$file_functions\"\n" + functions("node", "users")
 
 // Digest identifies a list of inputs.
 func Digest(inputs ...string) string {

@@ -105,7 +105,7 @@ func (c Cluster) dir(p resolve.Part) string {
 	if p.Prefix != "" && !strings.Contains(p.Prefix, "*") {
 		return p.Prefix
 	}
-	return path.Join(cmp.Or(c.Profile.Paths.Prefix, "/opt/hpcsetup"), p.Name, c.release(p))
+	return path.Join(c.Profile.Prefix(), p.Name, c.release(p))
 }
 
 // part returns a component, which is empty if the stack leaves it off.

@@ -32,10 +32,9 @@ func asUser(user, script string) string { return shell.Line("as_user", user, scr
 // trust lets each user log in from any node to any other, and from nowhere else, with host keys that were verified.
 func (c Cluster) trust() []Step {
 	var known, addresses []string
-	byPort := map[int][]string{}
 	for _, member := range c.Lock.Roster {
 		names := append(aliases(member), member.Address)
-		addresses, byPort[member.Port] = append(addresses, member.Address), append(byPort[member.Port], names...)
+		addresses = append(addresses, member.Address)
 		if member.Port != 22 {
 			for i, name := range names {
 				names[i] = fmt.Sprintf("[%s]:%d", name, member.Port)
@@ -45,7 +44,8 @@ func (c Cluster) trust() []Step {
 	}
 	const knownHosts = "/etc/ssh/ssh_known_hosts"
 	steps := []Step{{Name: stepHostKeys, Title: "list every node's verified host key in " + knownHosts, Want: Block{knownHosts, false, lines(known...)}}}
-	config := Block{".ssh/config", false, clientConfig(byPort)}
+	// Naming any key turns the default ones off, so they are named too.
+	config := Block{".ssh/config", false, lines(c.clientConfig("IdentityFile ~/"+keyFile, "IdentityFile ~/.ssh/id_rsa", "IdentityFile ~/.ssh/id_ecdsa", "IdentityFile ~/.ssh/id_ed25519")...)}
 	for _, user := range c.Profile.Trusted() {
 		public, requires := c.Lock.Keys[user], shell.Line("require_ordinary_user", user)
 		if user == profiles.DefaultAccount && c.Profile.RunAs == "" {
@@ -57,32 +57,35 @@ func (c Cluster) trust() []Step {
 			Needs: []string{stepAccount}, Requires: requires, KeyOf: user,
 			Want: Script{
 				Test: asUser(user, shell.Line("check_key", keyFile, public)),
-				Do:   shell.Line("remember trust", user) + shell.Line("put_key", user, keyFile),
+				Do:   shell.Line("remember trust", user) + shell.Line("put_key", user, keyFile, public),
 			},
 		}, Step{
 			Name: trustStep(user), Title: "let " + user + " log in between nodes, from cluster addresses only",
 			Needs: []string{KeyStep(user)}, Requires: requires,
 			Want: Script{
 				Test: asUser(user, authorized.Check()+config.Check()),
-				Do:   asUser(user, authorized.put()+config.put()),
+				Do:   asUser(user, shell.Line("unless_done", authorized.Check()+config.Check(), authorized.put()+config.put())),
 			},
 		})
 	}
-	return steps
+	return append(steps, c.hostTrust()...)
 }
 
-func clientConfig(byPort map[int][]string) Content {
-	var config []string
+// clientConfig gives the cluster's nodes their ports, and some settings.
+func (c Cluster) clientConfig(settings ...string) (config []string) {
+	byPort := map[int][]string{}
+	for _, member := range c.Lock.Roster {
+		byPort[member.Port] = append(append(byPort[member.Port], aliases(member)...), member.Address)
+	}
 	for _, port := range slices.Sorted(maps.Keys(byPort)) {
 		// Old versions of ssh cannot read long lines.
 		for names := range slices.Chunk(byPort[port], 24) {
 			config = append(config, "Host "+strings.Join(names, " "), fmt.Sprint("  Port ", port))
-			// Naming any key turns the default ones off, so they are named too.
-			for _, file := range []string{keyFile, ".ssh/id_rsa", ".ssh/id_ecdsa", ".ssh/id_ed25519"} {
-				config = append(config, "  IdentityFile ~/"+file)
+			for _, setting := range settings {
+				config = append(config, "  "+setting)
 			}
 		}
 	}
-	// Lines that the user adds below must not fall under our last Host.
-	return lines(append(config, "Host *")...)
+	// Lines that are added below must not fall under our last Host.
+	return append(config, "Host *")
 }

@@ -69,6 +69,33 @@ func (l *Lab) Console(t testing.TB, host, script string) Result {
 	return AsRoot(t, "podman", "exec", l.Container(host), "sh", "-ec", script)
 }
 
+// Image takes the lab down, and returns an image of one of its hosts for other labs to start from.
+func (l *Lab) Image(t testing.TB, host string) string {
+	t.Helper()
+	image := "localhost/" + l.Container("image")
+	AsRoot(t, "podman", "commit", "--quiet", l.Container(host), image).Exits(0)
+	t.Cleanup(func() {
+		AsRoot(t, "sh", "-c", "podman rmi --force $(podman images --quiet --filter label=hpcsetup.image="+image+") "+image)
+	})
+	l.Down(t)
+	return image
+}
+
+// Outside runs a script among a host's files with this machine's powers, which it takes to mount.
+func (l *Lab) Outside(t testing.TB, host, script string) {
+	t.Helper()
+	pid := AsRoot(t, "podman", "inspect", "--format", "{{.State.Pid}}", l.Container(host)).Text()
+	AsRoot(t, "nsenter", "--target", pid, "--mount", "--pid", "sh", "-ec", script).Exits(0)
+}
+
+// SetSSHD gives a host a drop-in of the site's, until the test ends.
+func (l *Lab) SetSSHD(t testing.TB, host, settings string) {
+	t.Helper()
+	const file, restart = "/etc/ssh/sshd_config.d/50-site.conf", "\nsystemctl reset-failed; systemctl restart ssh"
+	l.Console(t, host, shell.Line("printf '%s\\n' >"+file, settings)+restart).Exits(0)
+	t.Cleanup(func() { l.Console(t, host, "rm -f "+file+restart) })
+}
+
 // Online runs a script as root on a host that has fresh package indexes, and for that long a route to its mirror.
 func (l *Lab) Online(t testing.TB, host, script string) {
 	t.Helper()

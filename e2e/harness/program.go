@@ -83,6 +83,38 @@ func RunUntil(t testing.TB, text string, args ...string) Result {
 	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String(), t}
 }
 
+// Background is hpcsetup left running.
+type Background struct {
+	*exec.Cmd
+	t      testing.TB
+	output *os.File
+}
+
+// Start runs hpcsetup beside the test.
+func Start(t testing.TB, args ...string) *Background {
+	t.Helper()
+	output, err := os.CreateTemp(t.TempDir(), "output")
+	require.NoError(t, err)
+	t.Cleanup(func() { output.Close() })
+	b := &Background{exec.CommandContext(t.Context(), Program, args...), t, output}
+	b.Stdout, b.Stderr = output, output
+	require.NoError(t, b.Cmd.Start())
+	return b
+}
+
+// Says waits until it has printed a text.
+func (b *Background) Says(text string) *Background {
+	b.t.Helper()
+	Until(b.t, func() bool { return strings.Contains(Read(b.t, b.output.Name()), text) }, func() string { return Read(b.t, b.output.Name()) })
+	return b
+}
+
+// End waits for it. Stdout has all that it printed.
+func (b *Background) End() Result {
+	_ = b.Wait() // the exit code says
+	return Result{Code: b.ProcessState.ExitCode(), Stdout: Read(b.t, b.output.Name()), t: b.t}
+}
+
 // AsRoot runs a program as root, as the lab does.
 func AsRoot(t testing.TB, program string, args ...string) Result {
 	t.Helper()

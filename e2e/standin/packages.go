@@ -70,3 +70,18 @@ func (s *Site) Dnf(key Key, place string, packages ...Package) {
 	s.RPMs(key, place, "x86_64", packages...)
 	Exec(s.t, "createrepo_c", "--general-compress-type=gz", s.Path(place)).Exits(0)
 }
+
+// Distribution makes a repository of some packages the only one that a lab's nodes have.
+func (s *Site) Distribution(l *Lab, packages ...Package) {
+	s.Apt(s.Key, "distribution", "", packages...)
+	for _, host := range l.Hosts() {
+		l.Console(s.t, host, shell.Line("printf %s >/etc/apt/stand-in.asc", s.Key.Public)+
+			"echo 'deb [signed-by=/etc/apt/stand-in.asc] "+s.URL+"distribution ./' >/etc/apt/sources.list").Exits(0)
+	}
+}
+
+// Gated is a package whose script says that it has begun, in /run/NAME.begun, and then waits for /run/NAME.go.
+func Gated(name, fields string) Package {
+	script := fmt.Sprintf("touch /run/%[1]s.begun; until [ -e /run/%[1]s.go ]; do sleep 0.1; done", name)
+	return Package{Name: name, Version: "1", Fields: fields, Files: Files{"/DEBIAN/postinst": Stub(script)}}
+}

@@ -1,7 +1,10 @@
 // Package facts says what a node is.
 package facts
 
-import "net/netip"
+import (
+	"net/netip"
+	"time"
+)
 
 // Node is what the probe learned of one machine.
 type Node struct {
@@ -37,12 +40,15 @@ type Node struct {
 	// FileServers are those of its network file systems.
 	FileServers []netip.Addr
 	SSHD        SSHD
+	Site        Site
 
 	// AccountUID is the MPI account's, if it exists. TakenIDs are the candidate user and group ids that are in use.
 	AccountUID int
 	TakenIDs   []int
 	// Holds and Drained say whether hpcsetup has pinned packages there, and has drained it in Slurm.
 	Holds, Drained bool
+	// Leftovers is true where an interrupted run left copies of artifacts.
+	Leftovers bool
 	// Job names the holder of a change that is still running.
 	Job string
 }
@@ -110,6 +116,23 @@ type SSHD struct {
 	DropIns bool
 	// Managed is whether hpcsetup has changed its configuration before.
 	Managed bool
-	// Keywords are those that the site's own files set, in lower case.
-	Keywords []string
+	// InDropIn and InBlock say where hpcsetup's settings stand.
+	InDropIn, InBlock bool
+	// Keywords are those that the site's own files set, in lower case. Early are those that sshd reads before our drop-in.
+	Keywords, Early         []string
+	AllowUsers, AllowGroups []string
+}
+
+// Site is how a node has been set up, where that changes what can be done there.
+type Site struct {
+	// Skew is how far its Clock is ahead of the workstation's.
+	Clock time.Time
+	Skew  time.Duration
+	// Share identifies the file system under the prefix, if other nodes may have it too.
+	Share    string
+	Diskless bool
+	// BarsNetworkHomes is true where SELinux keeps sshd out of NetworkHomes.
+	NetworkHomes, BarsNetworkHomes bool
+	// Adopts is true where PAM asks Slurm who may log in.
+	Adopts bool
 }

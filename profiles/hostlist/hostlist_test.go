@@ -1,6 +1,9 @@
 package hostlist
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,4 +57,18 @@ func FuzzFoldIsReadBack(f *testing.F) {
 			assert.ElementsMatch(t, hosts, again)
 		}
 	})
+}
+
+func TestAnySetIsReadBackFromItsFold(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 1000 {
+		var names []string
+		for range 1 + random.IntN(40) {
+			names = append(names, fmt.Sprintf("r%dn%0*d", random.IntN(2), random.IntN(4), random.IntN(120)))
+		}
+		slices.Sort(names)
+		again, err := Expand(Fold(names))
+		require.NoError(t, err)
+		require.ElementsMatch(t, slices.Compact(names), again)
+	}
 }

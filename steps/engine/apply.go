@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/slurm"
@@ -19,22 +21,27 @@ import (
 
 // Apply writes the lock, carries out the last Plan, and ends with validation if asked to.
 func (r *Run) Apply(ctx context.Context, validate bool) error {
-	nodes := r.active()
-	if len(nodes) == 0 {
+	if len(r.active()) == 0 {
 		return nil
 	}
-	for _, n := range r.nodes {
-		if n.progress = newProgress(n); slices.Contains(nodes, n) {
-			n.result.Status = ""
-		} else {
-			close(n.progress.ended)
-		}
+	for _, n := range r.active() {
+		n.result.Status = ""
 	}
-	if len(r.unverified) > 0 && !r.TrustDownloads && (r.Operator == nil || !r.Operator.Accept(ctx, r.unverified)) {
-		return cmp.Or(ctx.Err(), error(&profiles.Error{Message: "the plan has downloads with no published digest, so nothing was changed; check them, then add --trust-downloads, once"}))
+	if err := r.acceptDownloads(ctx); err != nil {
+		return err
 	}
 	if nodes := r.rebooting(); len(nodes) > 0 && !r.Reboot && r.Operator != nil {
 		r.Reboot = r.Operator.MayReboot(ctx, nodes)
+	}
+	defer r.releaseAll()
+	if err := r.leaseAll(ctx, where(r.active(), func(n *node) bool { return len(n.gaps) > 0 || n.facts.Leftovers })); err != nil {
+		return err
+	}
+	nodes := r.active()
+	for _, n := range r.nodes {
+		if n.progress = newProgress(n); !n.selected || !n.usable() {
+			close(n.progress.ended)
+		}
 	}
 	if err := r.profile.SaveLock(r.cluster.Lock); err != nil {
 		return fmt.Errorf("cannot write the lock, so nothing was changed: %w", err)
@@ -66,6 +73,13 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 	r.resume(ctx)
 	r.qualify()
 	return ctx.Err()
+}
+
+func (r *Run) acceptDownloads(ctx context.Context) error {
+	if len(r.unverified) > 0 && !r.TrustDownloads && (r.Operator == nil || !r.Operator.Accept(ctx, r.unverified)) {
+		return cmp.Or(ctx.Err(), error(&profiles.Error{Message: "the plan has downloads with no published digest, so nothing was changed; check them, then add --trust-downloads, once"}))
+	}
+	return nil
 }
 
 // routes holds, for each node that is a jump host, the nodes that are reached through it.
@@ -141,6 +155,8 @@ func (r *Run) runScript(ctx context.Context, n *node, current, script string) er
 				r.Emit(event.Step{Node: n.name, Step: step})
 			} else if step, ok := strings.CutPrefix(line, steps.MarkDone); ok {
 				r.finishStep(n, step)
+			} else if what, ok := strings.CutPrefix(line, steps.MarkWait); ok {
+				r.Emit(event.Waiting{Node: n.name, For: what})
 			} else if text, ok := strings.CutPrefix(line, steps.MarkPercent); !ok {
 				return false
 			} else if now, _ := strconv.Atoi(text); now > percent {
@@ -150,7 +166,12 @@ func (r *Run) runScript(ctx context.Context, n *node, current, script string) er
 			return true
 		},
 	}
-	if err := job.Run(ctx, n.host(), r.Emit); err != nil {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if err := job.Run(ctx, n.host(), r.Emit); errors.Is(err, context.Canceled) {
+		return held{event.Skipped, fmt.Sprintf("interrupted; its step %q, and the rest of that job, still run to their end (log: %s)", current, remote.JobLog(applyJob))}
+	} else if err != nil {
 		return fmt.Errorf("%s: %w", current, err)
 	}
 	return nil
@@ -168,14 +189,14 @@ func (r *Run) finishStep(n *node, step string) {
 func (r *Run) discard(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	copies := map[*node][]*steps.Artifact{}
+	received := map[*node]bool{}
 	for _, s := range r.supplies {
-		for _, n := range where(s.nodes, func(n *node) bool { return n != s.builder }) {
-			copies[n] = append(copies[n], s.Artifact)
+		for _, n := range s.nodes {
+			received[n] = true
 		}
 	}
-	each(where(r.active(), func(n *node) bool { return copies[n] != nil }), func(n *node) error {
-		if err := r.store.Discard(ctx, n.host(), copies[n]); err != nil {
+	each(where(r.active(), func(n *node) bool { return received[n] || n.facts.Leftovers }), func(n *node) error {
+		if err := r.store.Discard(ctx, n.host()); err != nil {
 			r.Emit(event.Log{Node: n.name, Line: "could not clear " + steps.Cache + ": " + err.Error()})
 		}
 		return nil

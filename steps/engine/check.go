@@ -9,6 +9,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/resolve"
+	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/store"
@@ -60,7 +61,8 @@ func (r *Run) resolve(ctx context.Context) error {
 	}
 	resolver.Pin(stack)
 	resolver.Lock.UID = steps.AccountUID(resolver.Lock.UID, resolver.Nodes)
-	r.store = store.Store{Library: steps.Library(stack.System), Account: r.profile.Account(), Emit: r.Emit}
+	patience := shell.Set("lock_wait", fmt.Sprintf("%.0f", r.profile.Stack.LockPatience().Seconds()))
+	r.store = store.Store{Library: steps.Library(stack.System) + patience, Account: r.profile.Account(), Emit: r.Emit, Bundle: r.bundle}
 	r.place(stack, resolver.Lock)
 	for _, n := range where(nodes, (*node).usable) {
 		if unfit := r.cluster.Unfit(n.facts); unfit != "" {
@@ -75,7 +77,7 @@ func (r *Run) place(stack resolve.Stack, lock *profiles.Lock) {
 	nodes := r.connected()
 	seen := make([]steps.Seen, len(nodes))
 	for i, n := range nodes {
-		n.result, n.gaps, n.transaction = event.Result{}, nil, steps.Transaction{}
+		n.result, n.gaps, n.notes, n.transaction = event.Result{}, nil, nil, steps.Transaction{}
 		seen[i] = steps.Seen{Name: n.name, HostKey: n.conn.HostKey(), Node: n.facts}
 	}
 	r.cluster = steps.Cluster{
@@ -94,10 +96,9 @@ func (r *Run) place(stack resolve.Stack, lock *profiles.Lock) {
 	}
 }
 
-// compare finds each node's gaps.
-func (r *Run) compare(ctx context.Context) error {
-	defer r.stage("checking")()
-	if err := r.resolve(ctx); err != nil || len(r.active()) == 0 {
+// lockInputs settles the stack, and the digest of every file that it is made from.
+func (r *Run) lockInputs(ctx context.Context) error {
+	if err := r.resolve(ctx); err != nil {
 		return err
 	}
 	seen := map[string]bool{}
@@ -107,11 +108,28 @@ func (r *Run) compare(ctx context.Context) error {
 			continue
 		}
 		seen[kind] = true
+		lacking := store.Unsettled(n.target)
+		if lacking == "" {
+			continue
+		} else if r.bundle != nil {
+			return fmt.Errorf("the bundle lacks %s; %s", lacking, store.RemakeBundle)
+		} else if err := r.openProxy(ctx); err != nil {
+			return err
+		}
 		unverified, err := store.LockInputs(ctx, n.target, r.Emit)
 		if err != nil {
 			return cmp.Or(ctx.Err(), err)
 		}
 		r.unverified = append(r.unverified, unverified...)
+	}
+	return nil
+}
+
+// compare finds each node's gaps.
+func (r *Run) compare(ctx context.Context) error {
+	defer r.stage("checking")()
+	if err := r.lockInputs(ctx); err != nil || len(r.active()) == 0 {
+		return err
 	}
 	if err := r.choosePublicKeys(ctx); err != nil {
 		return err

@@ -34,25 +34,38 @@ func (r *Run) supplyPackages(ctx context.Context, solvers solvers) (pinned bool)
 			continue
 		}
 		alike := where(r.active(), func(n *node) bool { return needs[n].Kind == need.Kind && n.facts.Platform() == first.facts.Platform() })
-		builder := r.builderFor(first, r.nodes)
-		if solvers[builder] == nil {
-			r.phase("solving packages on %s", builder.name)
-			solvers[builder] = &store.Solver{Store: r.store, Builder: builder.host(), Target: builder.target}
-		}
-		solution, err := solvers[builder].Solve(ctx, first.host(), need)
+		solution, err := r.solverOn(r.builderFor(first, r.nodes), solvers).Solve(ctx, first.host(), need)
 		if err != nil {
 			for _, n := range alike {
 				n.stop(elsewhere(ctx, "solving packages", err))
 			}
 			continue
 		}
+		pinned = first.pin(solution) || pinned
+		var incoming []string
 		for _, p := range solution.Packages {
-			pinned = first.target.Pin(p.Name, p.Version, p.From) || pinned
+			incoming = append(incoming, p.Name)
 		}
 		for _, n := range alike {
-			n.transaction = solution.Transaction
+			n.transaction, n.incoming = solution.Transaction, incoming
 		}
 		r.addSupply(ctx, solution.Artifact, alike...)
+	}
+	return pinned
+}
+
+func (r *Run) solverOn(builder *node, solvers solvers) *store.Solver {
+	if solvers[builder] == nil {
+		r.phase("solving packages on %s", builder.name)
+		solvers[builder] = &store.Solver{Store: r.store, Builder: builder.host(), Target: builder.target}
+	}
+	return solvers[builder]
+}
+
+// pin reports whether a solution has locked new versions.
+func (n *node) pin(solution store.Solution) (pinned bool) {
+	for _, p := range solution.Packages {
+		pinned = n.target.Pin(p.Name, p.Version, p.From) || pinned
 	}
 	return pinned
 }

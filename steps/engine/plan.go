@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +19,8 @@ func (r *Run) Plan(ctx context.Context) (event.Plan, error) {
 		return event.Plan{}, err
 	}
 	defer r.stage("planning")()
-	if len(r.active()) > 0 {
-		if err := r.findPrivateKeys(ctx); err != nil {
+	if len(r.wanting(func(steps.Step) bool { return true })) > 0 {
+		if err := cmp.Or(r.findPrivateKeys(ctx), r.openProxy(ctx)); err != nil {
 			return event.Plan{}, err
 		}
 	}
@@ -29,11 +30,11 @@ func (r *Run) Plan(ctx context.Context) (event.Plan, error) {
 	for r.supply(ctx, solvers) {
 		r.surveyAll(ctx)
 	}
-	if ctx.Err() != nil {
+	if r.preflight(ctx); ctx.Err() != nil {
 		return event.Plan{}, ctx.Err()
 	}
 	for _, n := range r.active() {
-		n.result.Status = event.OK
+		n.result.Status, n.notes = event.OK, n.target.Notes()
 	}
 	plan := r.describe()
 	r.Emit(plan)
@@ -44,7 +45,7 @@ func (r *Run) Plan(ctx context.Context) (event.Plan, error) {
 func (r *Run) supply(ctx context.Context, solvers solvers) bool {
 	r.supplies = nil
 	for _, n := range r.active() {
-		n.transaction = steps.Transaction{}
+		n.transaction, n.incoming = steps.Transaction{}, nil
 		all := n.todo()
 		for _, gap := range n.gaps {
 			all = append(all, gap.Step) // with what the node itself objected to
@@ -68,11 +69,11 @@ func (r *Run) rebooting() []string {
 }
 
 func (r *Run) describe() event.Plan {
-	plan := event.Plan{Stack: []string{}, Blockers: []event.Blocker{}, Changes: []event.Change{}, Artifacts: []event.Artifact{}, Unverified: append([]event.Unverified{}, r.unverified...), Reboots: r.rebooting()}
+	plan := event.Plan{Stack: []string{}, Blockers: []event.Blocker{}, Notes: []event.Blocker{}, Changes: []event.Change{}, Artifacts: []event.Artifact{}, Unverified: append([]event.Unverified{}, r.unverified...), Reboots: r.rebooting()}
 	if r.cluster.Lock != nil {
 		plan.Stack = r.cluster.Stack.Labels()
 	}
-	blockers, changes := map[string]int{}, map[string]int{}
+	blockers, notes, changes := map[string]int{}, map[string]int{}, map[string]int{}
 	for _, n := range r.nodes {
 		if n.selected && !n.usable() {
 			blocker := slot(&plan.Blockers, blockers, n.result.Reason, event.Blocker{Reason: n.result.Reason})
@@ -80,6 +81,10 @@ func (r *Run) describe() event.Plan {
 		}
 	}
 	for _, n := range r.active() {
+		for _, text := range n.notes {
+			note := slot(&plan.Notes, notes, text, event.Blocker{Reason: text})
+			note.Nodes = append(note.Nodes, n.name)
+		}
 		if removes := n.transaction.Removes; len(removes) > 0 {
 			title := "remove, to make way: " + strings.Join(removes, ", ")
 			change := slot(&plan.Changes, changes, title, event.Change{Title: title, Removal: true})

@@ -68,7 +68,7 @@ func (r *Run) connect(ctx context.Context, n *node) (err error) {
 	if err == nil && n.facts.Job != "" && n.selected {
 		r.phase("%s is still running the job of %s; following it", n.name, n.facts.Job)
 		if err = n.conn.AwaitJob(ctx, applyJob, func(line string) { r.Emit(event.Log{Node: n.name, Line: line}) }); err == nil {
-			err = n.learn(ctx, n.conn)
+			err = r.learn(ctx, n, n.conn)
 		}
 	}
 	if err != nil && n.conn != nil {
@@ -79,11 +79,11 @@ func (r *Run) connect(ctx context.Context, n *node) (err error) {
 }
 
 func (r *Run) login(ctx context.Context, n *node) error {
-	conn, err := r.pool.Dial(ctx, n.name)
+	conn, err := r.pool.Dial(ctx, r.profile.Destination(n.name))
 	if err != nil {
 		return err
 	}
-	if err := n.learn(ctx, conn); err != nil {
+	if err := r.learn(ctx, n, conn); err != nil {
 		conn.Close()
 		return err
 	}
@@ -91,10 +91,10 @@ func (r *Run) login(ctx context.Context, n *node) error {
 	return nil
 }
 
-func (n *node) learn(ctx context.Context, conn *remote.Conn) error {
+func (r *Run) learn(ctx context.Context, n *node, conn *remote.Conn) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, answerTimeout, errNoAnswer)
 	defer cancel()
-	learned, err := probe.Run(ctx, conn)
+	learned, err := probe.Run(ctx, conn, r.profile.Prefix())
 	if err != nil {
 		return err
 	}

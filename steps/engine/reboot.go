@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -85,6 +87,9 @@ func (r *Run) reboot(ctx context.Context, n *node, batch steps.Batch, reboot ste
 	if !r.Reboot {
 		return held{event.Pending, "it needs a reboot; apply again with --reboot, or reboot it and then apply"}
 	}
+	if own, _ := os.ReadFile("/proc/sys/kernel/random/boot_id"); strings.TrimSpace(string(own)) == n.facts.Kernel.BootID {
+		return held{event.Pending, "it needs a reboot, and hpcsetup is running on it; reboot it yourself, and then apply"}
+	}
 	for _, other := range r.dependants(n, gates.routes) {
 		<-other.progress.ended
 	}
@@ -109,6 +114,9 @@ func (r *Run) reboot(ctx context.Context, n *node, batch steps.Batch, reboot ste
 		}
 		if n.facts.Kernel.BootID == away.BootID {
 			return errors.New("reboot: it never went down; look for what blocks its shutdown")
+		}
+		if err := n.lease(ctx); err != nil {
+			return err
 		}
 		return r.runBatch(ctx, n, batch)
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/hpcsetup/hpcsetup/profiles/resolve"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps"
+	"github.com/hpcsetup/hpcsetup/steps/bundle"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/site"
 	"github.com/hpcsetup/hpcsetup/steps/store"
@@ -41,6 +42,8 @@ type Options struct {
 	TrustDownloads bool
 	// Reboot allows reboots, and Force disturbing nodes that are in use.
 	Reboot, Force bool
+	// Bundle is the file to take everything from, in place of the network.
+	Bundle string
 	Validation
 	Emit event.Sink
 	// Operator is nil where nobody can answer.
@@ -60,6 +63,9 @@ type Run struct {
 
 	cluster    steps.Cluster
 	store      store.Store
+	bundle     *bundle.Bundle
+	proxy      *store.Proxy
+	closeProxy func()
 	keys       map[string]remote.KeyPair
 	supplies   []*supply
 	unverified []event.Unverified
@@ -85,7 +91,12 @@ type node struct {
 	wanted      []steps.Step
 	gaps        []steps.Gap
 	transaction steps.Transaction
-	progress    *progress
+	// incoming names the packages of that transaction.
+	incoming []string
+	notes    []string
+	progress *progress
+	// release ends its lease, if it has one.
+	release func()
 }
 
 // New prepares a run, and finds what is wrong with the profile without reaching for a node.
@@ -97,7 +108,7 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 	if err := profiles.Optional(profiles.CheckReadable)(profile.SSH.Config); err != nil {
 		return nil, profile.Errorf("ssh.config", "%v", err)
 	}
-	if len(profile.Nodes.Compute) == 0 {
+	if !profile.HasNodes() {
 		if err := profiles.CheckHosts(options.Nodes); err != nil {
 			return nil, &profiles.Error{Message: "a preset has no nodes, so give them with --nodes: " + err.Error()}
 		}
@@ -105,6 +116,11 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 	}
 	options.Emit = event.Shed(options.Emit)
 	r := &Run{Options: options, profile: profile, catalog: known, started: time.Now(), keys: map[string]remote.KeyPair{}}
+	if options.Bundle != "" {
+		if r.bundle, err = bundle.Open(options.Bundle); err != nil {
+			return nil, err
+		}
+	}
 	resolver, err := r.Resolver()
 	if err != nil {
 		return nil, err
@@ -115,7 +131,7 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 	if err := r.selectNodes(); err != nil {
 		return nil, err
 	}
-	ssh := remote.Options{Config: profile.SSH.Config, User: profile.SSH.User, Jump: profile.SSH.Jump}
+	ssh := remote.Options{Config: profile.SSH.Config, User: profile.SSH.User, Jump: profile.SSH.Jump, Client: profile.SSH.Client}
 	if options.Operator != nil {
 		ssh.Ask = options.Operator.Secret
 	}
@@ -129,8 +145,12 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 // Resolver resolves against the lock as it is on disk, and the nodes that have answered.
 func (r *Run) Resolver() (resolve.Resolver, error) {
 	lock, err := r.profile.LoadLock()
+	conda := store.CanSolveConda()
+	if r.bundle != nil && err == nil {
+		conda, err = r.bundle.Conda, r.bundle.Fill(lock)
+	}
 	_, nodes := r.Answered()
-	return resolve.Resolver{Catalog: r.catalog, Profile: r.profile, Lock: lock, Nodes: nodes, Conda: store.CanSolveConda()}, err
+	return resolve.Resolver{Catalog: r.catalog, Profile: r.profile, Lock: lock, Nodes: nodes, Conda: conda}, err
 }
 
 // Answered returns the nodes that Probe reached, and what they are.
@@ -155,6 +175,12 @@ func (r *Run) Close() {
 		n.conn.Close()
 	}
 	r.pool.Close()
+	if r.closeProxy != nil {
+		r.closeProxy()
+	}
+	if r.bundle != nil {
+		r.bundle.Close()
+	}
 }
 
 // Summary says how each node stands.
@@ -168,6 +194,7 @@ func (r *Run) Summary() event.Summary {
 		if result.Status == "" {
 			result.Status, result.Reason = event.Skipped, "the run stopped before it came to this node"
 		}
+		result.Warnings = slices.Concat(result.Warnings, n.notes)
 		summary.Nodes[n.name], summary.Order = result, append(summary.Order, n.name)
 	}
 	return summary
@@ -185,7 +212,7 @@ func (n *node) stop(err error) {
 	case isHeld:
 		n.result.Status, n.result.Reason = hold.status, hold.reason
 	case errors.Is(err, context.Canceled):
-		n.result.Status, n.result.Reason = event.Skipped, "interrupted; a job that had begun runs to its end, and the next apply carries on from there"
+		n.result.Status, n.result.Reason = event.Skipped, "interrupted, with no step of its own under way"
 	case errors.Is(err, remote.ErrLost):
 		n.result.Status, n.result.Reason = event.Unreachable, "the connection was lost; when it is back, the next apply carries on from there"
 	default:

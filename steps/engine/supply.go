@@ -121,7 +121,9 @@ func (r *Run) make(ctx context.Context, s *supply, gathered func()) (err error) 
 	}
 	r.Emit(event.Making{Node: s.builder.name, Artifact: s.Title})
 	defer r.Emit(event.Making{Node: s.builder.name, Artifact: s.Title, Done: true})
-	s.sum, err = r.store.Make(ctx, s.builder.host(), s.Artifact)
+	if s.sum, err = r.store.Make(ctx, s.builder.host(), s.Artifact); ctx.Err() != nil {
+		r.phase("%s goes on making %s by itself", s.builder.name, s.Title)
+	}
 	return err
 }
 

@@ -17,8 +17,10 @@ type Phase struct {
 
 // Plan is what an apply would do, with nodes that agree grouped together.
 type Plan struct {
-	Stack     []string   `json:"stack"`
-	Blockers  []Blocker  `json:"blockers"`
+	Stack    []string  `json:"stack"`
+	Blockers []Blocker `json:"blockers"`
+	// Notes say what to know of nodes that are not kept out.
+	Notes     []Blocker  `json:"notes"`
 	Changes   []Change   `json:"changes"`
 	Artifacts []Artifact `json:"artifacts"`
 	// Unverified downloads need the operator's consent.
@@ -92,6 +94,20 @@ type Making struct {
 	Node     string `json:"node"`
 	Artifact string `json:"artifact"`
 	Done     bool   `json:"done"`
+}
+
+// Waiting says what a node's job is waiting for.
+type Waiting struct {
+	Node string `json:"node"`
+	For  string `json:"for"`
+}
+
+// Bundle is one that has been written.
+type Bundle struct {
+	File   string `json:"file"`
+	Files  int    `json:"files"`
+	Bytes  int64  `json:"bytes"`
+	SHA256 string `json:"sha256"`
 }
 
 // Log is a line of a node's output.
@@ -180,3 +196,9 @@ func (Launch) Type() string { return "launch" }
 
 // Type implements Event.
 func (Fault) Type() string { return "fault" }
+
+// Type implements Event.
+func (Waiting) Type() string { return "waiting" }
+
+// Type implements Event.
+func (Bundle) Type() string { return "bundle" }

@@ -138,5 +138,5 @@ func (e Export) start() string {
 }
 
 func (e Export) servesSSH() bool {
-	return len(e.Profile.SSHD.Settings) > 0 && slices.Contains(e.Profile.Stack.Packages, "openssh-server")
+	return len(e.Profile.SSHD.Keywords()) > 0 && slices.Contains(e.Profile.Stack.Packages, "openssh-server")
 }

@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
@@ -22,21 +23,28 @@ var (
 	system string
 	//go:embed hardware.sh
 	hardware string
+	//go:embed site.sh
+	site string
 
-	functions = shell.Bare(remote.JobFunctions + system + hardware)
+	functions = shell.Bare(remote.JobFunctions + system + hardware + site)
 )
 
-// Run probes a node.
-func Run(ctx context.Context, conn *remote.Conn) (facts.Node, error) {
-	args := []string{steps.SSHDDropIn, profiles.DefaultAccount}
+// Run probes a node, on which software goes under prefix.
+func Run(ctx context.Context, conn *remote.Conn, prefix string) (facts.Node, error) {
+	args := []string{steps.SSHDDropIn, prefix, profiles.DefaultAccount}
 	for _, id := range steps.CandidateIDs {
 		args = append(args, strconv.Itoa(id))
 	}
+	asked := time.Now()
 	output, err := conn.Output(ctx, functions+"root=\n"+shell.Line(`probe "$1"`, args...))
 	if err != nil {
 		return facts.Node{}, err
 	}
 	node := parse(output)
+	// The node read its clock at some time between the question and the answer.
+	if clock := node.Site.Clock; !clock.IsZero() {
+		node.Site.Skew = min(clock.Sub(asked), max(time.Until(clock), 0))
+	}
 	if node.OS == "" || node.Arch == "" || node.Hostname == "" {
 		return node, errors.New("the probe's answer was incomplete; is this a Linux machine with /etc/os-release?")
 	}
@@ -111,12 +119,6 @@ func read(node *facts.Node, key, value string) {
 		if address, err := netip.ParsePrefix(w.at(1)); err == nil {
 			node.Links = append(node.Links, facts.Link{Name: w.at(0), Address: address, Rate: float64(w.number(2)) * 1e6})
 		}
-	case "sshd":
-		node.SSHD.Keywords = append(node.SSHD.Keywords, value)
-	case "sshd-drop-ins":
-		node.SSHD.DropIns = true
-	case "sshd-managed":
-		node.SSHD.Managed = true
 	case "account":
 		node.AccountUID = w.number(0)
 	case "taken":
@@ -124,6 +126,6 @@ func read(node *facts.Node, key, value string) {
 	case "job":
 		node.Job = value
 	default:
-		readHardware(node, key, w)
+		readSite(node, key, w)
 	}
 }

@@ -7,7 +7,7 @@ value() {
 	{ read -r value <"$1"; } 2>/dev/null || true
 }
 
-# probe SSH_CONNECTION SSHD_DROP_IN ACCOUNT CANDIDATE_ID...
+# probe SSH_CONNECTION SSHD_DROP_IN PREFIX ACCOUNT CANDIDATE_ID...
 probe() {
 	echo "connection $1"
 	probe_system
@@ -15,11 +15,12 @@ probe() {
 	probe_kernel
 	probe_links
 	probe_sshd "$2"
+	probe_site "$3"
 	printf 'job '
 	job_holder apply
 	echo
-	account=$3
-	shift 3
+	account=$4
+	shift 4
 	{ getent passwd "$account" "$@"; getent group "$@"; } | while IFS=: read -r name _ id rest; do
 		if [ "$name" != "$account" ]; then
 			echo "taken $id"
@@ -61,16 +62,4 @@ probe_links() {
 		[ -e "/sys/class/net/$name/device" ] || [ -e "/sys/class/net/$name/bonding" ] || value=
 		echo "link $name $address ${value:-0}"
 	done
-}
-
-probe_sshd() {
-	[ ! -e /var/lib/hpcsetup/sshd/expected ] || echo sshd-managed
-	ours=$1
-	set --
-	for file in /etc/ssh/sshd_config /etc/ssh/sshd_config.d/*.conf; do
-		[ "$file" = "$ours" ] || [ ! -r "$file" ] || set -- "$@" "$file"
-	done
-	awk '/^# BEGIN hpcsetup/, /^# END hpcsetup/ { next }
-		tolower($1) == "include" && /sshd_config\.d\/\*\.conf/ { print "sshd-drop-ins" }
-		$1 ~ /^[A-Za-z]/ { sub(/=.*/, "", $1); print "sshd", tolower($1) }' "$@" </dev/null
 }

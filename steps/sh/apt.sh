@@ -25,13 +25,36 @@ package_state() {
 	dpkg-query -W -f '${binary:Package} ${Version} ${db:Status-Abbrev}\n'
 }
 
+lock_holders() {
+	locking /var/lib/dpkg/lock-frontend /var/lib/dpkg/lock
+}
+
 # Our own holds are left out: the lock keeps those versions, until the profile asks for others.
+# After an interruption, some of what dpkg knows is only in its journal.
 package_database() {
-	awk -v ours=" $(our_holds | tr '\n' ' ')" '/^Package: / { held = index(ours, " " $2 " ") } held { sub(/^Status: hold/, "Status: install") } 1' /var/lib/dpkg/status
+	if [ -e /var/lib/dpkg/updates/0000 ]; then dpkg-query -W -f '${binary:Package}\n' | xargs dpkg-query -s 2>/dev/null; else cat /var/lib/dpkg/status; fi |
+		awk -v ours=" $(our_holds | tr '\n' ' ')" '/^Package: / { held = index(ours, " " $2 " ") } held { sub(/^Status: hold/, "Status: install") } 1'
+}
+
+empty_database() {
+	true
+}
+
+# pack_indexes prints all that solving needs, without the passwords in repositories' URLs.
+pack_indexes() {
+	[ ! -e /etc/apt/sources.list ] || cp /etc/apt/sources.list $apt_dir/sources/00-site.list
+	for file in "$apt_dir"/sources/*; do [ ! -e "$file" ] || sed -i 's|://[^/@ ]*@|://|g' "$file"; done
+	tar -czh --exclude=lock --exclude=partial -C $apt_dir sources preferences lists
+}
+
+unpack_indexes() {
+	rm -rf $apt_dir/sources $apt_dir/preferences $apt_dir/lists $apt_dir/srcpkgcache.bin
+	tar -xzm --no-same-owner -C $apt_dir
+	: >$apt_dir/bundled
 }
 
 reset_sources() {
-	rm -rf $apt_dir/sources $apt_dir/preferences
+	rm -rf $apt_dir/sources $apt_dir/preferences $apt_dir/bundled $apt_dir/status.*
 	mkdir -p $apt_dir/sources $apt_dir/preferences
 	for file in /etc/apt/sources.list.d/*; do [ ! -e "$file" ] || ln -s "$file" $apt_dir/sources/; done
 	for file in /etc/apt/preferences.d/*; do [ ! -e "$file" ] || ln -s "$file" $apt_dir/preferences/; done
@@ -73,7 +96,9 @@ own_apt() {
 		#clear APT::Update::Post-Invoke;
 		#clear APT::Update::Post-Invoke-Success;
 	CONF
-	flock $apt_dir apt-get -q -c $apt_dir/apt.conf "$@"
+	[ ! -e $apt_dir/bundled ] || echo 'Dir::Etc::SourceList "/dev/null";' >>$apt_dir/apt.conf
+	[ -d $apt_dir/tmp ] || install -d -m 1777 $apt_dir/tmp
+	TMPDIR=$apt_dir/tmp flock $apt_dir apt-get -q -c $apt_dir/apt.conf "$@"
 }
 
 index_urls() {
@@ -95,7 +120,7 @@ solve_packages() {
 	database=$(mktemp $apt_dir/status.XXXXXX)
 	trap 'rm -f "$database"' EXIT
 	cat >"$database"
-	set -- -o Dir::State::status="$database" -o Debug::NoLocking=1 install --yes --no-install-recommends --allow-downgrades "$@"
+	set -- -o Dir::State::status="$database" -o Debug::NoLocking=1 install --yes --fix-broken --no-install-recommends --allow-downgrades "$@"
 	answer=$(own_apt --print-uris "$@" 2>&1) || {
 		echo "$answer" | grep -E '^(E:|  *[^ ]+ : )' | grep -v "^E: Couldn't find any package by" >&2
 		exit 1
@@ -154,14 +179,16 @@ transact() {
 		Acquire::CompressionTypes::Order { "uncompressed"; };
 		APT::Status-Fd "3";
 		Dpkg::Use-Pty "false";
-		Dpkg::Lock::Timeout "600";
+		Dpkg::Lock::Timeout "${lock_wait:-600}";
 		Dpkg::Options { "--force-confdef"; "--force-confold"; };
 		#clear APT::Update::Post-Invoke-Success;
 	CONF
 	# needrestart would restart services, slurmd among them, and end users' jobs.
 	export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
+	# What an interruption left half done. If that needs packages, they are in this transaction.
+	[ -z "$(ls /var/lib/dpkg/updates; dpkg --audit)" ] || dpkg --force-confdef --force-confold --configure --pending </dev/null || true
 	apt-get -qq -c "$repository/apt.conf" update >/dev/null
 	# Not a pipeline's status, which would be sed's. Progress has a descriptor to itself, as apt closes that one for packages' scripts.
-	{ apt-get -q -c "$repository/apt.conf" install --yes --no-install-recommends --allow-downgrades --ignore-hold --allow-change-held-packages "$@" 2>&1 3>&1 </dev/null && : >"$repository/ok"; } |
+	{ apt-get -q -c "$repository/apt.conf" install --yes --fix-broken --no-install-recommends --allow-downgrades --ignore-hold --allow-change-held-packages "$@" 2>&1 3>&1 </dev/null && : >"$repository/ok"; } |
 		sed -u -e '/^dlstatus:\|^Get:/d' -e 's/^pmstatus:.*:\([0-9]*\)\.[0-9]*:.*/::percent \1/' -e 's/^E: /::fail apt: /' -e 's/^pmerror:\([^:]*\):[^:]*:/::fail \1: /'
 }

@@ -34,6 +34,30 @@ package_database() {
 	tar -cz --exclude='__db.*' -C "$(rpm -E '%{_dbpath}')" .
 }
 
+empty_database() {
+	tar -cz -T /dev/null
+}
+
+lock_holders() {
+	locking "$(rpm -E '%{_dbpath}')/.rpm.lock"
+	cat /var/lib/dnf/rpmdb_lock.pid /var/run/yum.pid 2>/dev/null | grep -x '[0-9]*' || true
+}
+
+# pack_indexes prints all that solving needs, and the packages that it fetched.
+pack_indexes() {
+	for file in /etc/yum.repos.d/*.repo; do
+		[ ! -e "$file" ] || grep -vE '^ *(proxy_)?password *=' "$file" >"$dnf_dir/sources/site-${file##*/}"
+	done
+	! grep -qsE '://[^/@ ]*:[^/@ ]*@' "$dnf_dir"/sources/*.repo || fail "a repository's URL holds a password, which must not go into a bundle; move it to password=" >&2
+	tar -cz -C $dnf_dir sources packages root/var/cache
+}
+
+unpack_indexes() {
+	rm -rf $dnf_dir/sources $dnf_dir/root/var/cache
+	tar -xzm --no-same-owner -C $dnf_dir
+	: >$dnf_dir/sources/bundled
+}
+
 take_database() {
 	database=$dnf_dir/root$(rpm -E '%{_dbpath}')
 	rm -rf "$database"
@@ -82,8 +106,12 @@ has_source() {
 with_sources() {
 	[ ! -e $versionlock ] || for name in $(sed "/^$block_begin\$/,/^$block_end\$/d" $versionlock | locked_names); do set -- "--exclude=$name" "$@"; done
 	while read -r option; do set -- "$option" "$@"; done <$dnf_dir/sources/options
-	flock $dnf_dir $dnf --assumeyes --disableplugin=versionlock --setopt=reposdir=/etc/yum.repos.d,$dnf_dir/sources \
-		--setopt=install_weak_deps=0 --setopt=skip_missing_names_on_install=0 "$@"
+	if [ -e $dnf_dir/sources/bundled ]; then
+		set -- --cacheonly --setopt=reposdir=$dnf_dir/sources "$@"
+	else
+		set -- --setopt=reposdir=/etc/yum.repos.d,$dnf_dir/sources "$@"
+	fi
+	flock $dnf_dir $dnf --assumeyes --disableplugin=versionlock --setopt=install_weak_deps=0 --setopt=skip_missing_names_on_install=0 "$@"
 }
 
 own_dnf() (
@@ -125,6 +153,7 @@ as_dnf() {
 # "install NAME VERSION REPOSITORY SIZE SHA256". It downloads them too, since an RPM's signature is in the file.
 solve_packages() {
 	take_database
+	[ $# != 0 ] || return 0
 	answer=$(as_dnf own_dnf --downloadonly --downloaddir $dnf_dir/packages "$@" 2>&1) || {
 		echo "$answer" | grep -E '^(Error|No match|No package|Public key|Package .* not signed| +(Problem|- ))' >&2
 		exit 1
@@ -187,6 +216,7 @@ pack_packages() {
 transact() {
 	[ -n "$1" ] || erasing=
 	shift
+	[ $# != 0 ] || { : >"$repository/ok" && return; } # an interrupted one had installed all that it should
 	list_packages
 	dependencies=$(rpm -qp --nosignature --qf '%{NAME}\n' "$repository"/*.rpm | grep -vxF "$(printf '%s\n' "$installed" "$@" | sed 's/=.*//')") || true
 	{ $dnf --assumeyes --disablerepo='*' --disableplugin=versionlock --setopt=localpkg_gpgcheck=0 install $erasing "$repository"/*.rpm 2>&1 </dev/null && : >"$repository/ok"; } |

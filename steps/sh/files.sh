@@ -49,16 +49,44 @@ unpack() {
 stage() {
 	mkdir -p "$(dirname "$1")"
 	target=$(readlink -f "$1")
-	staged=$(mktemp "${target%/*}/.hpcsetup.XXXXXX")
+	# One name for each node: what a crash leaves is taken up next time, and nodes that share the folder keep apart.
+	read -r node </proc/sys/kernel/hostname
+	staged=${target%/*}/.hpcsetup-new.$node
 	trap 'rm -f "$staged"' EXIT
+	rm -f "$staged"
+	(umask 077 && set -C && : >"$staged")
 }
 
 commit() {
 	sync "$staged"
 	# A file that is a mount point, as /etc/hosts often is in a container, cannot be renamed over.
-	mv -f "$staged" "$target" 2>/dev/null || cat "$staged" >"$target"
+	mv -f "$staged" "$target" 2>/dev/null || { grep -qF " $target " /proc/mounts && cat "$staged" >"$target"; } || fail "$target cannot be replaced; is it immutable, or its disk full?"
 	rm -f "$staged"
+	relabel "$target"
 	sync "$target" "${target%/*}"
+}
+
+# relabel gives what we have written the SELinux labels of its place. Some file systems take none.
+relabel() {
+	[ ! -e /sys/fs/selinux/enforce ] || restorecon -R "$1" 2>/dev/null || true
+}
+
+# unless_done CHECK WORK has one of the nodes that share a home do the work. A turn that was never given back is not waited for long.
+unless_done() {
+	for _ in $(seq 100); do
+		! mkdir .ssh/.hpcsetup-turn 2>/dev/null || break
+		[ -d .ssh/.hpcsetup-turn ] || break
+		sleep 0.1
+	done
+	status=0
+	(eval "$1") >/dev/null 2>&1 || {
+		set +e
+		(set -e; eval "$2")
+		status=$?
+		set -e
+	}
+	rmdir .ssh/.hpcsetup-turn 2>/dev/null || true
+	return $status
 }
 
 # put_file FILE MODE TEXT

@@ -66,7 +66,7 @@ put_initramfs() {
 	else
 		dracut --force --kver "$1"
 	fi
-	sync -f /boot
+	sync
 }
 
 # check_current driver|kmods MODULE fails while the kernel runs something else in its place.

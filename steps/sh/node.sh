@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-# The survey, the ledger, accounts and links.
+# The survey, the ledger, mounts, names, services and links.
 
 ledger=/var/lib/hpcsetup/ledger
 
@@ -30,7 +30,7 @@ survey() {
 }
 
 open_ledger() {
-	if [ ! -e $ledger/version ]; then
+	if [ ! -s $ledger/version ]; then
 		install -d -m 755 ${ledger%/*}
 		install -d -m 700 $ledger $ledger/before
 		echo 1 >$ledger/version
@@ -60,16 +60,42 @@ remember_file() {
 }
 
 require_ours() {
-	[ ! -e "$1" ] || [ -e "$1/.hpcsetup" ] || remembered file "$1" ||
+	[ ! -e "$1" ] || [ -e "$1/.hpcsetup" ] || remembered file "$1" || grep -qs 'Managed by hpcsetup' "$1" ||
 		fail "$1 exists and is not hpcsetup's; move it away, or set another place under paths in the profile"
 }
 
-# require_room PATH KILOBYTES
-require_room() {
+# mount_of PATH COLUMN reads the mount that holds a path, or would.
+mount_of() {
 	path=$1
 	while [ ! -e "$path" ]; do path=$(dirname "$path"); done
-	free=$(df -Pk "$path" | awk 'NR == 2 { print $4 }')
-	[ "$free" -ge "$2" ] || fail "$path has too little room; free at least $(($2 / 1000)) MB there"
+	findmnt -no "$2" -T "$path" | tail -n 1
+}
+
+# require_room takes PATH KILOBYTES for each need, and adds up those on one file system.
+require_room() {
+	while [ $# -gt 0 ]; do
+		df -Pk "$(mount_of "$1" TARGET)" | awk -v need="$2" 'NR == 2 { print $6, $4, need }'
+		shift 2
+	done | awk '{ free[$1] = $2; need[$1] += $3 } END {
+		for (at in need) if (need[at] > free[at]) { printf "::fail %s has too little room; it needs about %d MB free\n", at, need[at] / 1000 + 1; exit 1 }
+	}'
+}
+
+require_usable() {
+	case ,$(mount_of "$1" OPTIONS), in
+	*,noexec,* | ,ro,*) fail "$(mount_of "$1" TARGET) is mounted read-only or noexec, so programs cannot go there; set paths.prefix to a place where they can" ;;
+	esac
+}
+
+# workshop prints a folder of root's from which programs may run. Hardened nodes mount /var and /tmp without that.
+workshop() {
+	for folder in /var/cache/hpcsetup/work /usr/local/.hpcsetup-work /opt/.hpcsetup-work; do
+		case ,$(mount_of $folder OPTIONS), in
+		*,noexec,* | ,ro,*) ;;
+		*) install -d -m 755 $folder && echo $folder && return ;;
+		esac
+	done
+	fail "/var/cache, /usr/local and /opt are all read-only or noexec, so nothing can be built or run; remount one" >&2
 }
 
 # without_own_name prints /etc/hosts with this node's name off its loopback lines, which stay as comments.
@@ -124,10 +150,10 @@ check_effect() {
 
 # run_script NAME TEXT
 run_script() {
-	open_ledger
-	put_file $ledger/script 700 "$2"
-	$ledger/script </dev/null || fail "it exited with status $?"
-	rm $ledger/script
+	script=$(workshop)/script
+	put_file "$script" 700 "$2"
+	"$script" </dev/null || fail "it exited with status $?"
+	rm "$script"
 	remember script "$1"
 }
 
@@ -145,73 +171,17 @@ check_shared() {
 	[ -e "$2" ] || fail "$2 is missing; the head installs it, so check that $1 here is the head's"
 }
 
+# check_shared_prefix PATH KEY leaves the walk over its files to the head.
+check_shared_prefix() {
+	[ -e "$1/.hpcsetup/$2" ] || fail "$1 is on a shared file system, where the head installs it, and is not there; apply to the head, mount the same one on it, or set paths.prefix to a local place"
+}
+
 # NFS remembers for up to a minute that a name was not there.
 await_shared() {
 	for _ in $(seq 65); do
 		[ ! -e "$1" ] || break
 		sleep 1
 	done
-}
-
-# as_user USER SHELL. The shell goes through a pipe, to stay out of the process list.
-as_user() {
-	entry=$(getent passwd "$1") || fail "there is no user $1"
-	entry=${entry%:*}
-	group=${entry#*:*:*:}
-	in_home "$2" | HOME=${entry##*:} USER=$1 chroot --userspec="$1:${group%%:*}" / sh -eu
-}
-
-# in_session is as_user through PAM, which is slower, and sets the limits that a login would have.
-in_session() {
-	id -u "$1" >/dev/null 2>&1 || fail "there is no user $1"
-	in_home "$2" | runuser -u "$1" -- sh -eu
-}
-
-in_home() {
-	printf '{\n%s\ncd\n%s\n}\n' "$file_functions" "$1"
-}
-
-# put_key USER FILE installs $private_key, which is already quoted for the user's shell.
-put_key() {
-	as_user "$1" "[ -d .ssh ] || mkdir -m 700 .ssh
-put_file $2 600 $private_key"
-}
-
-require_ordinary_user() {
-	uid=$(id -u "$1" 2>/dev/null) || fail "there is no user $1; create it on every node, or take it out of users"
-	[ "$uid" != 0 ] || fail "$1 has uid 0, and root never gets node-to-node trust; take it out of users"
-	case $(sudo -l -U "$1" 2>/dev/null) in
-	*"NOPASSWD: ALL"*) fail "$1 has sudo without a password, so with trust any node could gain root on the others; take it out of users" ;;
-	esac
-	as_user "$1" '[ -w . ]' >/dev/null 2>&1 || fail "$1 has no home that they can write to; create or mount it"
-}
-
-# These three take NAME UID HOME.
-check_account() {
-	entry=$(getent passwd "$1") || fail "there is no user $1"
-	case $entry in
-	*":$3:"*) [ -d "$3" ] || fail "$3 is missing" ;;
-	*) fail "the home of $1 is not $3" ;;
-	esac
-}
-
-require_free_account() {
-	case $(getent passwd "$1") in
-	*":$3:"*) ;;
-	?*) fail "the site already has a user $1; name it, or another, as run_as in the profile" ;;
-	*)
-		! getent passwd "$2" >/dev/null || fail "uid $2, which the other nodes give to $1, is taken here; free it, or name an account as run_as"
-		;;
-	esac
-}
-
-put_account() {
-	remember account "$1"
-	getent group "$1" >/dev/null || groupadd --gid "$2" "$1"
-	# '*' matches no password, yet does not lock the account against keys as '!' can.
-	getent passwd "$1" >/dev/null ||
-		useradd --system --no-log-init --uid "$2" --gid "$1" --home-dir "$3" --shell /bin/bash --password '*' --comment 'hpcsetup MPI' -K SYS_UID_MAX="$2" "$1"
-	install -d -m 700 -o "$1" -g "$1" "$3"
 }
 
 # These two take LINK TARGET. A * in the target stands for the latest that fits.

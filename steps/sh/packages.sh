@@ -4,6 +4,7 @@
 repository=/var/cache/hpcsetup/repository
 
 check_packages() {
+	[ ! -e "$ledger/transaction" ] || fail "a package transaction was not finished"
 	# Most are plainly there, which takes no process to see.
 	for spec; do
 		shift
@@ -19,6 +20,28 @@ check_packages() {
 	[ $# != 0 ] || return 0
 	missing=$(missing_packages "$@")
 	[ -z "$missing" ] || fail "not installed: $(echo "$missing" | tr -d '?')"
+}
+
+check_absent() {
+	for name; do
+		case $newline$installed in *"$newline$name="*) fail "$name would be replaced" ;; esac
+	done
+}
+
+# await_package_manager never ends the holder, or removes its lock.
+await_package_manager() {
+	waited=0 said=
+	while holder=$(lock_holders | xargs -r ps -o pid=,user=,comm= -p 2>/dev/null | awk '{ print $3, "(process", $1, "of", $2 ")"; exit }') && [ -n "$holder" ]; do
+		[ "$holder" = "$said" ] || echo "::wait $holder, which holds the package manager"
+		[ $waited -lt "${lock_wait:-600}" ] || fail "$holder has held the package manager for over $waited s; let it finish and apply again, or raise stack.lock_wait"
+		waited=$((waited + 1)) said=$holder
+		sleep 1
+	done
+}
+
+# locking FILE... prints the processes that have a lock on one.
+locking() {
+	stat -c :%i "$@" 2>/dev/null | awk 'NR == FNR { ours[$0]; next } { inode = $6; sub(/.*:/, ":", inode) } inode in ours && $5 > 0 { print $5 }' - /proc/locks
 }
 
 # missing_packages [?]NAME[=VERSION]... needs list_packages to have run. A name after ? need not be installed.
@@ -37,21 +60,24 @@ missing_packages() {
 
 # install_packages ARTIFACT REMOVALS PACKAGE...
 install_packages() {
+	await_package_manager
 	rm -rf $repository
 	mkdir -p $repository
 	tar -xf "$1" --no-same-owner -C $repository
 	removals=$2
 	shift 2
+	open_ledger
 	for spec; do remember package "${spec%%=*}"; done
-	[ -e "$ledger/packages-before" ] || package_state >"$ledger/packages-before"
-	: >$repository/begun
+	[ -e "$ledger/packages-before" ] || put_file "$ledger/packages-before" 600 "$(package_state)$newline"
+	put_file "$ledger/transaction" 600 ""
 	transact "$removals" "$@"
 	if [ ! -e $repository/ok ]; then
-		log=$(find /var/lib/dkms/*/*/build/make.log -newer $repository/begun 2>/dev/null | head -n 1)
+		rm -rf $repository
+		log=$(find /var/lib/dkms/*/*/build/make.log -newer "$ledger/transaction" 2>/dev/null | head -n 1)
 		[ -z "$log" ] || fail_with_log "$log" "a kernel module did not build"
 		exit 1
 	fi
-	rm -rf $repository
+	rm -rf $repository "$ledger/transaction"
 }
 
 our_holds() {
@@ -80,6 +106,7 @@ check_pins() {
 
 # A hold that the site had made stays the site's.
 put_pins() {
+	await_package_manager
 	open_ledger
 	list_packages
 	pins=$(compare_pins "$1")

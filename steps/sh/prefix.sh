@@ -30,12 +30,13 @@ unpack_prefix() {
 	mkdir -p "$fresh"
 	zstd -dc "$3" | tar -x --no-same-owner --no-same-permissions -C "$fresh" || {
 		rm -rf "$fresh"
-		exit 1
+		fail "it could not be unpacked in ${1%/*}; is that disk full?"
 	}
 	: >"$fresh/.hpcsetup/$2"
-	sync -f "$fresh"
+	sync -f "$fresh" 2>/dev/null || sync # which is all that coreutils before 8.24 can do
 	[ ! -e "$1" ] || mv -T "$1" "$stale"
 	mv -T "$fresh" "$1"
+	relabel "$1"
 	rm -rf "$stale"
 }
 

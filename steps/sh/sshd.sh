@@ -5,9 +5,10 @@ sshd_state=/var/lib/hpcsetup/sshd
 
 # require_sshd SETTINGS tries them on a copy of the configuration.
 require_sshd() {
+	[ -d /run/sshd ] || [ ! -e /etc/debian_version ] || mkdir /run/sshd # a socket's sshd has it only while it runs
 	[ -d /run/systemd/system ] || fail "without systemd a bad sshd setting could not be undone at boot; set manage: {sshd: false}"
 	complaint=$(printf %s "$1" | cat - /etc/ssh/sshd_config | with_file sshd -t -f 2>&1) ||
-		fail "sshd refuses the settings: $(echo "$complaint" | sed 's|^/tmp/[^ ]* line [0-9]*: ||; q'); correct sshd.settings"
+		fail "sshd refuses the settings: $(echo "$complaint" | sed 's|^/run/[^ ]* line [0-9]*: ||; q'); correct sshd.settings"
 	# These would take effect only at the next boot, too late for a login to prove them.
 	! printf %s "$1" | grep -qiE '^(Port|ListenAddress|AddressFamily) ' || ! systemctl --quiet is-active ssh.socket sshd.socket ||
 		fail "sshd is started by a socket unit, which decides where it listens; take Port and ListenAddress out of sshd.settings"
@@ -15,14 +16,19 @@ require_sshd() {
 
 # with_file COMMAND... appends the name of a file that holds its input.
 with_file() (
-	file=$(mktemp)
+	file=$(mktemp -p /run)
 	trap 'rm -f "$file"' EXIT
 	cat >"$file"
 	"$@" "$file"
 )
 
+# sshd 7.7 to 8.0 refuse to show a configuration that has a Match, unless it is for some connection.
+show_sshd() {
+	sshd -T -C user=-,host=-,addr=192.0.2.1,laddr=192.0.2.1,lport=22 "$@"
+}
+
 sshd_obeys() {
-	effective=$(sshd -T) || fail "sshd cannot read its configuration"
+	effective=$(show_sshd) || fail "sshd cannot read its configuration"
 	overruled=$(printf '%s\n' "$effective" | awk 'NR == FNR { has[$0]; next } !($0 in has) { print $1; exit }' - $sshd_state/expected)
 	[ -z "$overruled" ] || fail "another file overrides sshd's $overruled; remove it there, or from sshd.settings"
 }
@@ -67,7 +73,7 @@ ExecStart=/bin/sh $sshd_state/settle boot
 	systemd-run --quiet --unit hpcsetup-sshd-trial --on-active="$3" --timer-property=AccuracySec=1s /bin/sh $sshd_state/settle restore 7<&-
 	# sshd's own spelling of our settings, to compare with what it reads back.
 	keywords=$(printf %s "$2" | awk '!/^#/ { printf "|%s", tolower($1) }')
-	put_file $sshd_state/expected 600 "$(printf %s "$2" | with_file sshd -T -f | grep -E "^(#$keywords) " || true)"
+	put_file $sshd_state/expected 600 "$(printf %s "$2" | with_file show_sshd -f | grep -E "^(#$keywords) " || true)"
 }
 
 reload_sshd() {

@@ -4,7 +4,7 @@ import (
 	"archive/tar"
 	"context"
 	"io"
-	"os"
+	"io/fs"
 	"slices"
 	"sync"
 	"time"
@@ -32,12 +32,12 @@ func (s Store) Gather(ctx context.Context, builder Host, artifact *steps.Artifac
 	var direct []string
 	for _, file := range files {
 		// A password in a URL would show in the node's process list.
-		if !isOnWorkstation(file.URL) && !hasPassword(file.URL) {
+		if s.Bundle == nil && !isOnWorkstation(file.URL) && !hasPassword(file.URL) {
 			direct = append(direct, file.URL, steps.Cache+"/files/"+file.SHA256, file.SHA256)
 		}
 	}
 	s.Emit(event.Log{Node: builder.Name, Line: "downloading the inputs of " + artifact.Title})
-	files, err = s.lacking(ctx, builder, files, "{\n"+shell.Line("download_files", direct...)+"} >/dev/null 2>&1 || true\n")
+	files, err = s.lacking(ctx, builder, files, s.Proxy.exports()+"{\n"+shell.Line("download_files", direct...)+"} >/dev/null 2>&1 || true\n")
 	if err != nil || len(files) == 0 {
 		return err
 	}
@@ -73,13 +73,14 @@ func (s Store) push(ctx context.Context, builder Host, artifact *steps.Artifact,
 	go func() {
 		for _, file := range files {
 			downloads.Go(func() error {
-				path, err := download(downloadCtx, file)
+				f, err := s.obtain(downloadCtx, file)
 				if err != nil {
 					return err
 				}
+				defer f.Close()
 				turn.Lock()
 				defer turn.Unlock()
-				return addFile(archive, path, file.SHA256, progress)
+				return addFile(archive, f, file.SHA256, progress)
 			})
 		}
 		err := downloads.Wait()
@@ -98,12 +99,7 @@ func (s Store) push(ctx context.Context, builder Host, artifact *steps.Artifact,
 	return err
 }
 
-func addFile(archive *tar.Writer, path, name string, progress io.Writer) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
+func addFile(archive *tar.Writer, f fs.File, name string, progress io.Writer) error {
 	info, err := f.Stat()
 	if err != nil {
 		return err

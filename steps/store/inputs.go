@@ -48,6 +48,21 @@ func LockRequest(ctx context.Context, lock *profiles.Lock, request steps.Request
 	return err
 }
 
+// Unsettled names the first thing that LockInputs would have to reach out for, if there is one.
+func Unsettled(target steps.Target) string {
+	for _, request := range target.Requests() {
+		if target.Lock.Files[request.String()] == nil {
+			return request.String()
+		}
+	}
+	for _, file := range target.Files() {
+		if origin := steps.Origin(file); origin.SHA256 == "" && target.Lock.Files[origin.URL] == nil {
+			return origin.Name
+		}
+	}
+	return ""
+}
+
 // LockInputs adds to the lock the digest of everything that a node's steps are made from.
 // It returns the files that it had to take as it found them, which nothing may be installed from without consent.
 func LockInputs(ctx context.Context, target steps.Target, emit event.Sink) (unverified []event.Unverified, err error) {

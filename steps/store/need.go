@@ -25,19 +25,27 @@ type Need struct {
 }
 
 // Need returns which of the wanted packages a node lacks, and the state that they would be added to.
-func (s Store) Need(ctx context.Context, host Host, wants []steps.Packages) (need Need, err error) {
+func (s Store) Need(ctx context.Context, host Host, wants []steps.Packages) (Need, error) {
 	var all []string
-	need.hints = map[string]string{}
 	for _, want := range wants {
 		all = append(all, want.Names...)
 	}
 	output, err := host.Conn.Output(ctx, s.Library+"list_packages\n"+shell.Line("missing_packages", all...)+"package_state | sha256sum\n")
 	missing, state, _ := strings.Cut(output, "\n")
-	kind := []string{state}
+	return newNeed(wants, state, func(spec string) bool { return slices.Contains(strings.Fields(missing), spec) }), err
+}
+
+// BareNeed is that of a node with no packages at all.
+func BareNeed(wants []steps.Packages) Need {
+	return newNeed(wants, "bare", func(spec string) bool { return !strings.HasPrefix(spec, steps.IfInstalled) })
+}
+
+func newNeed(wants []steps.Packages, state string, lacks func(spec string) bool) Need {
+	need, kind := Need{hints: map[string]string{}}, []string{state}
 	for _, want := range wants {
 		// The node's answer only selects among our names.
 		for _, spec := range want.Names {
-			if slices.Contains(strings.Fields(missing), spec) || want.Whole && !strings.HasPrefix(spec, steps.IfInstalled) {
+			if lacks(spec) || want.Whole && !strings.HasPrefix(spec, steps.IfInstalled) {
 				need.requests = append(need.requests, spec)
 			}
 		}
@@ -54,7 +62,7 @@ func (s Store) Need(ctx context.Context, host Host, wants []steps.Packages) (nee
 	}
 	slices.Sort(kind)
 	need.Kind = steps.Digest(kind...)
-	return need, err
+	return need
 }
 
 func (n Need) versions() map[string]string {

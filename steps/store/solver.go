@@ -39,7 +39,8 @@ func (s *Solver) Close() {
 	}
 }
 
-// Solve meets the need of one node and all like it. The components' own packages get their locked versions, or else are locked now.
+// Solve meets the need of one node and all like it, or with no node, of one that has no packages.
+// The components' own packages get their locked versions, or else are locked now.
 func (s *Solver) Solve(ctx context.Context, node Host, need Need) (Solution, error) {
 	saved := steps.Cache + "/solutions/" + steps.Digest(need.Kind, fmt.Sprint(s.Target.Sources()))
 	solution, known := s.solved[saved]
@@ -111,7 +112,9 @@ func (s *Solver) ask(ctx context.Context, node Host, saved string, requests []st
 		script += shell.Line("name_package", file.SHA256) + "set -- \"$@\" \"$named\"\n"
 	}
 	command := remote.Command{}
-	if node.Conn == s.Builder.Conn {
+	if node.Conn == nil {
+		script += "empty_database | "
+	} else if node.Conn == s.Builder.Conn {
 		script += "package_database | "
 	} else {
 		database, writer := io.Pipe()
@@ -133,6 +136,12 @@ func (s *Solver) ask(ctx context.Context, node Host, saved string, requests []st
 	if _, refused := errors.AsType[*remote.ExitError](err); !refused {
 		return answer.String(), err
 	}
+	if s.Bundle != nil {
+		return "", fmt.Errorf("the bundle cannot supply them: %w; %s", err, RemakeBundle)
+	}
+	if skew := s.Target.Skew(); s.refreshErr != nil && skew != "" {
+		return "", fmt.Errorf("%s could not read its repositories, and %s: %w", s.Builder.Name, skew, s.refreshErr)
+	}
 	if s.refreshErr != nil {
 		return "", fmt.Errorf("%w; before that, %s could not read every repository, by its own route or this workstation's: %w", err, s.Builder.Name, s.refreshErr)
 	}
@@ -140,7 +149,7 @@ func (s *Solver) ask(ctx context.Context, node Host, saved string, requests []st
 }
 
 func (s *Solver) withRoute(script string) string {
-	return s.script(shell.Set("proxy", s.proxy) + script)
+	return s.script(s.Proxy.exports() + shell.Set("proxy", s.proxy) + script)
 }
 
 // open adds the stack's repositories to the builder's, and fetches the indexes by its own route, or else by the workstation's.
@@ -148,6 +157,8 @@ func (s *Solver) withRoute(script string) string {
 func (s *Solver) open(ctx context.Context) error {
 	if s.opened {
 		return nil
+	} else if s.Bundle != nil {
+		return s.openBundled(ctx)
 	}
 	script := "reset_sources\n" + s.Target.Preferences()
 	for _, source := range s.Target.Sources() {

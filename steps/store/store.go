@@ -11,6 +11,7 @@ import (
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps"
+	"github.com/hpcsetup/hpcsetup/steps/bundle"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
 
@@ -24,6 +25,9 @@ type Store struct {
 	// Library is the nodes' steps.Library, and Account is who can log in from node to node.
 	Library, Account string
 	Emit             event.Sink
+	// Proxy is the site's, if it has one. With a Bundle, nothing is fetched from anywhere else.
+	Proxy  *Proxy
+	Bundle *bundle.Bundle
 }
 
 // Host is a node that holds or wants artifacts.
@@ -77,10 +81,7 @@ func (s Store) Make(ctx context.Context, builder Host, artifact *steps.Artifact)
 }
 
 // Discard frees the room that artifacts took on a node that did not make them.
-func (s Store) Discard(ctx context.Context, host Host, artifacts []*steps.Artifact) error {
-	var files []string
-	for _, artifact := range artifacts {
-		files = append(files, artifact.Path(), artifact.Path()+".sha256")
-	}
-	return host.Conn.Run(ctx, remote.Command{Script: shell.Line("rm -f", files...)})
+func (s Store) Discard(ctx context.Context, host Host) error {
+	_, err := host.Conn.Output(ctx, functions+"discard\n")
+	return err
 }

@@ -5,7 +5,7 @@ cache=/var/cache/hpcsetup
 
 open_cache() {
 	[ -d $cache/solutions ] && return
-	install -d -m 755 $cache $cache/files $cache/artifacts $cache/work
+	install -d -m 755 $cache $cache/files $cache/artifacts
 	# A repository's URL may hold a password.
 	install -d -m 700 $cache/solutions
 }
@@ -50,15 +50,16 @@ lacking() {
 
 # make_artifact KEY BUILD then SHA256 NAME for each input
 make_artifact() {
-	key=$1 build=$2 work=$cache/work/$1
+	key=$1 build=$2
 	shift 2
 	[ -z "$(made "$key")" ] || return 0
+	work=$(workshop)/$key
 	rm -rf "$work"
 	trap 'rm -rf "$work" "$cache/artifacts/$key.part"' EXIT
 	mkdir -p "$work/inputs"
 	while [ $# -gt 0 ]; do
 		has "$cache/files/$1" "$1" || fail "$2 does not have the digest that it should"
-		ln "$cache/files/$1" "$work/inputs/$2"
+		ln "$cache/files/$1" "$work/inputs/$2" 2>/dev/null || cp "$cache/files/$1" "$work/inputs/$2"
 		shift 2
 	done
 	# A uid that belongs to nobody holds no keys, and shares nothing with any daemon.
@@ -79,14 +80,18 @@ receive() {
 	file=$cache/artifacts/$1 size=$2 digest=$3
 	shift 3
 	exec 6>>"$file"
-	flock 6
+	# A run whose link was cut may have left its own receiver waiting.
+	flock -w 2 6 || { kill -- "-$(cat "$file.group")" 2>/dev/null || true; flock 6; }
+	read -r _ _ _ _ group _ </proc/$$/stat
+	echo "$group" >"$file.group"
 	have=$(wc -c <"$file")
 	if [ "$have" -lt "$size" ]; then
 		while sleep 0.5 >/dev/null 2>&1; do wc -c <"$file"; done 6>&- 2>/dev/null &
 		reporter=$!
-		"$@" | head -c $((size - have)) >&6 || true
+		"$@" | { skip_greetings && head -c $((size - have)); } >&6 || true
 		kill $reporter
 	fi
+	rm "$file.group"
 	[ "$(wc -c <"$file")" -ge "$size" ] || exit 1
 	echo "$size"
 	has "$file" "$digest" || {
@@ -96,14 +101,33 @@ receive() {
 	}
 }
 
+# A login's start-up files may print first.
+skip_greetings() {
+	until [ "${line-}" = ::artifact ]; do read -r line || return; done
+}
+
 from_input() {
+	echo ::artifact
 	tail -c +$((have + 1))
 }
 
 # from_node ACCOUNT PORT HOST. An unprivileged login can only offer bytes, which are counted and verified here.
 from_node() {
-	runuser -u "$1" -- ssh -n -p "$2" -o BatchMode=yes -o ConnectTimeout=10 -o ServerAliveInterval=3 -o ServerAliveCountMax=3 \
-		-o ControlPath=none -o LogLevel=ERROR -c aes128-gcm@openssh.com,aes256-gcm@openssh.com,chacha20-poly1305@openssh.com,aes256-ctr -- "$3" \
-		"while [ ! -e $file ] && [ -e /proc/\$PPID ]; do sleep 0.1; done
-		{ tail -c +$((have + 1)) -s 0.03 --pid=\$PPID -f $file 2>/dev/null & } | head -c $((size - have))" 6>&-
+	echo "{ printf '\\n::artifact\\n'
+		while [ ! -e $file ] && kill -0 \$PPID; do sleep 0.1; done
+		{ tail -c +$((have + 1)) -s 0.03 --pid=\$PPID -f $file 2>/dev/null & } | head -c $((size - have)); }" |
+		runuser -u "$1" -- ssh -p "$2" -o BatchMode=yes -o ConnectTimeout=10 -o ServerAliveInterval=3 -o ServerAliveCountMax=3 -o ControlPath=none -o LogLevel=ERROR \
+			-c aes128-gcm@openssh.com,aes256-gcm@openssh.com,chacha20-poly1305@openssh.com,aes256-ctr -- "$3" exec sh 6>&-
+}
+
+# discard frees the room that artifacts take on a node that did not make them.
+discard() {
+	for file in "$cache"/artifacts/*; do
+		[ -e "${file%.sha256}.sha256" ] || rm -f "$file"
+	done
+}
+
+keep_indexes() {
+	pack_indexes >$cache/files/indexes
+	sha256sum <$cache/files/indexes | cut -c-64
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps/session"
 )
 
@@ -91,4 +92,14 @@ func TestEvidenceIsWhatNoPeerShares(t *testing.T) {
 	}
 	assert.Equal(t, []string{"its PCIe width is x8, its peers' x16", "its symbol_error counter is at 4100, its peers' at 0"},
 		differences(node("x8", "20.1", "4100"), []session.Marks{node("x16", "20.1", "0"), node("x16", "20.2", "0"), node("x16", "20.2", "7")}))
+}
+
+func FuzzNoFigureWithoutOSUsTitle(f *testing.F) {
+	f.Add(before + "# OSU MPI Bandwidth Test v7.5\n" + size + rows + after)
+	f.Fuzz(func(t *testing.T, text string) {
+		if out, err := read(twoSizes, text); err == nil {
+			assert.Contains(t, shell.Text(text), "OSU")
+			assert.Positive(t, out.figure)
+		}
+	})
 }

@@ -41,6 +41,7 @@ func newPlan() *cobra.Command {
 		Example: "  hpcsetup plan alpha\n  hpcsetup plan alpha --script | less",
 	})
 	cmd.Flags().BoolVar(&script, "script", false, "print the exact shell")
+	v.addBundle(cmd)
 	return cmd
 }
 
@@ -65,7 +66,8 @@ func newApply() *cobra.Command {
 		},
 	})
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask to confirm the plan (this never accepts a host key, a download or a reboot)")
-	cmd.Flags().BoolVar(&v.TrustDownloads, "trust-downloads", false, "accept downloads with no published digest, and lock them")
+	v.addTrust(cmd)
+	v.addBundle(cmd)
 	cmd.Flags().BoolVar(&v.Reboot, "reboot", false, "reboot the nodes that need it, which otherwise end as pending")
 	cmd.Flags().BoolVar(&v.Force, "force", false, "change drivers, reboot and time nodes even where users are at work")
 	cmd.Flags().BoolVar(&noValidate, "no-validate", false, "do not run osu_bw")
@@ -73,7 +75,7 @@ func newApply() *cobra.Command {
 }
 
 func applyVisit(noValidate *bool) *visit {
-	return &visit{report: applyReport, work: func(ctx context.Context, run *engine.Run) error {
+	return &visit{resumable: true, report: applyReport, work: func(ctx context.Context, run *engine.Run) error {
 		if _, err := run.Plan(ctx); err != nil {
 			return err
 		}

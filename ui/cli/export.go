@@ -116,6 +116,15 @@ func loadWithCatalog(pathOrName string) (*profiles.Profile, *catalog.Catalog, er
 	if err != nil {
 		return nil, nil, err
 	}
+	if profile.Proxy.URL != "" {
+		proxy, err := store.SiteProxy(profile, nil)
+		if err == nil { // without its password, what needs no network still works
+			err = proxy.Use()
+		}
+		if err != nil {
+			say("%v", err)
+		}
+	}
 	known, err := catalog.Load(profile.Catalog)
 	return profile, known, err
 }

@@ -83,7 +83,7 @@ Exit codes: 0 all is well, 1 a node is not ok, 2 bad usage or profile, 3 drift, 
 		SilenceErrors: true,
 		RunE:          runWizardCommand,
 	}
-	root.AddCommand(newPlan(), newApply(), newCheck(), newValidate(), newReport(), newCatalog(), newExport(), newDemo(), newLab(), &cobra.Command{
+	root.AddCommand(newPlan(), newApply(), newCheck(), newBundle(), newValidate(), newReport(), newCatalog(), newExport(), newDemo(), newLab(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) { plain.Print(cmd.OutOrStdout(), "hpcsetup "+version) },
 	})

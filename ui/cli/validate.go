@@ -25,7 +25,7 @@ func newValidate() *cobra.Command {
 	var launcher string
 	var request slurm.Request
 	v := &visit{work: func(ctx context.Context, run *engine.Run) error { return run.Validate(ctx) }, report: validateReport}
-	v.Only = true
+	v.Only, v.resumable = true, true
 	cmd := v.command(&cobra.Command{
 		Use: "validate PROFILE", Short: "Time every node with osu_bw, and name those that fall short",
 		Long: `Time every node with osu_bw, and name those that fall short.

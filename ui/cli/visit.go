@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps/engine"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/ui/plain"
+	"github.com/hpcsetup/hpcsetup/ui/text"
 )
 
 // visit is what every command that reaches nodes has in common.
@@ -19,6 +22,8 @@ type visit struct {
 	json bool
 	// quiet keeps progress out of the output.
 	quiet bool
+	// resumable is true of work that the same command takes up again.
+	resumable bool
 	// work runs once the nodes are probed, and report words the summary.
 	work   func(context.Context, *engine.Run) error
 	report func(event.Summary) []string
@@ -36,6 +41,19 @@ func (v *visit) command(cmd *cobra.Command) *cobra.Command {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error { return v.run(cmd.Context(), args[0]) }
 	}
 	return cmd
+}
+
+func (v *visit) addTrust(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&v.TrustDownloads, "trust-downloads", false, "accept downloads with no published digest, and lock them")
+}
+
+func (v *visit) addBundle(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&v.Bundle, "bundle", "", "take everything from this `FILE`, and nothing from the network")
+}
+
+// resumeLine is the command that carries on after an interruption.
+func resumeLine() string {
+	return "Resume: " + text.Accent.Render(strings.TrimSpace(shell.Line("hpcsetup", os.Args[1:]...)))
 }
 
 func (v *visit) run(ctx context.Context, pathOrName string) error {
@@ -64,8 +82,11 @@ func (v *visit) run(ctx context.Context, pathOrName string) error {
 		err = v.work(ctx, run)
 	}
 	summary := run.Summary()
-	if options.Emit(summary); !v.json && (err == nil || ctx.Err() != nil) {
+	if options.Emit(summary); !v.json && (err == nil || ctx.Err() != nil && v.resumable) {
 		plain.Print(os.Stdout, v.report(summary)...)
+	}
+	if !v.json && ctx.Err() != nil && v.resumable {
+		plain.Print(os.Stdout, resumeLine())
 	}
 	return cmp.Or(err, verdictOf(summary))
 }

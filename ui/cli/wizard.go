@@ -41,6 +41,8 @@ func runWizard(ctx context.Context, options wizard.Options, showReplay bool) err
 	plain.Print(os.Stdout, applyReport(outcome.Summary)...)
 	if showReplay {
 		plain.Print(os.Stdout, "Replay: "+text.Accent.Render(outcome.Replay))
+	} else if options.Replay && errors.Is(err, context.Canceled) {
+		plain.Print(os.Stdout, resumeLine())
 	}
 	return cmp.Or(err, verdictOf(outcome.Summary))
 }

@@ -28,8 +28,8 @@ type Board struct {
 type node struct {
 	name string
 	// steps counts those of the plan, and done those that are finished.
-	steps, done int
-	step        string
+	steps, done   int
+	step, waiting string
 	// hasPackages is true of a node with a package transaction, which has come to percent.
 	hasPackages bool
 	percent     int
@@ -51,12 +51,15 @@ func (b *Board) Take(e event.Event) {
 		b.expect(e)
 	case event.Step:
 		n := b.node(e.Node)
-		if n.step = e.Step; e.Done {
+		if n.step, n.waiting = e.Step, ""; e.Done {
 			n.done, n.step = n.done+1, ""
 			n.say("done: " + e.Step)
 		}
 	case event.Percent:
-		b.node(e.Node).percent = e.Percent
+		n := b.node(e.Node)
+		n.percent, n.waiting = e.Percent, ""
+	case event.Waiting:
+		b.node(e.Node).waiting = e.For
 	case event.Transfer:
 		b.node(e.Node).transfer(e)
 	case event.Making:

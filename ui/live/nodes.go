@@ -99,7 +99,9 @@ func (n *node) activity() string {
 		return words + "  " + n.result.Reason
 	}
 	var doing []string
-	if n.step == "packages" {
+	if n.waiting != "" {
+		doing = append(doing, text.Warn.Render("waiting for "+n.waiting))
+	} else if n.step == "packages" {
 		doing = append(doing, fmt.Sprintf("packages %d%%", n.percent))
 	} else if n.step != "" {
 		doing = append(doing, n.step)

@@ -68,6 +68,8 @@ func (p *printer) print(e event.Event) {
 		if e.Inputs && e.Bytes == e.Total {
 			Print(p.w, fmt.Sprintf("  fetched %s for %s to %s", text.Bytes(e.Bytes), e.Artifact, e.Node))
 		}
+	case event.Waiting:
+		Print(p.w, fmt.Sprintf("  %s is waiting for %s", text.Warn.Render(e.Node), e.For))
 	case event.Fault:
 		if p.faults++; p.faults <= mostFaults {
 			Print(p.w, fmt.Sprintf("  %s  %s: %s", text.Bad.Render(e.Node), e.Rung, e.Reason))

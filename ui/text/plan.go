@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"charm.land/lipgloss/v2"
+
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps/event"
@@ -22,12 +24,16 @@ func Plan(plan event.Plan, width int) []string {
 	if len(plan.Stack) > 0 {
 		section(Bold.Render(strings.Join(plan.Stack, " · ")))
 	}
-	if len(plan.Blockers) > 0 {
-		section(Bad.Bold(true).Render("Blocked") + " (nothing will be changed there)")
+	list := func(title string, style lipgloss.Style, items []event.Blocker) {
+		if len(items) > 0 {
+			section(title)
+		}
+		for _, item := range items {
+			lines = append(lines, Hang("  "+style.Render(hostlist.Fold(item.Nodes))+"  ", item.Reason, width)...)
+		}
 	}
-	for _, blocker := range plan.Blockers {
-		lines = append(lines, Hang("  "+Bad.Render(hostlist.Fold(blocker.Nodes))+"  ", blocker.Reason, width)...)
-	}
+	list(Bad.Bold(true).Render("Blocked")+" (nothing will be changed there)", Bad, plan.Blockers)
+	list(Warn.Bold(true).Render("To know"), Warn, plan.Notes)
 	for _, group := range groupBy(plan.Changes, func(c event.Change) string { return hostlist.Fold(c.Nodes) }) {
 		section(Bold.Render("On " + group.key))
 		for _, change := range group.items {

@@ -24,7 +24,7 @@ func (s *session) fill() {
 	}
 	if a, p := &s.answers, s.Profile; !a.filled {
 		a.filled = true
-		a.head, a.compute = p.Nodes.Head, strings.Join(p.Nodes.Compute, " ")
+		a.head, a.compute = p.Nodes.Head, computeText(p.Nodes)
 		a.jump, a.user, a.config = strings.Join(p.SSH.Jump, ", "), p.SSH.User, p.SSH.Config
 		a.settings, a.users, a.osuCopy = settingsText(p.SSHD.Settings), strings.Join(p.Users, ", "), p.Stack.OSU.URL
 	}

@@ -12,8 +12,9 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
-	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/ui/live"
@@ -43,6 +44,7 @@ func BenchmarkKeyInLiveView(b *testing.B) {
 	}}}
 	keys, keyboard := io.Pipe()
 	screen := vt.NewSafeEmulator(160, 50)
+	_, _ = screen.Write([]byte("\x1b[20h")) // a new line also returns, as on a terminal
 	go func() { _, _ = io.Copy(io.Discard, screen) }()
 	program := tea.NewProgram(newModel(s, cancel), tea.WithInput(keys), tea.WithOutput(screen), tea.WithWindowSize(160, 50), tea.WithContext(ctx))
 	go func() { _, _ = program.Run() }()
@@ -51,8 +53,9 @@ func BenchmarkKeyInLiveView(b *testing.B) {
 	for i := range 101 {
 		began := time.Now()
 		_, err := io.WriteString(keyboard, "\r")
-		assert.NoError(b, err)
-		for strings.Contains(screen.Render(), "Log of") != (i%2 == 0) {
+		require.NoError(b, err)
+		for strings.Contains(ansi.Strip(screen.Render()), "Log of") != (i%2 == 0) {
+			require.Less(b, time.Since(began), 5*time.Second, screen.Render())
 			time.Sleep(time.Millisecond)
 		}
 		waits = append(waits, time.Since(began))
