@@ -3,7 +3,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
 # A cache that checkouts share answers with another checkout's paths.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 
-.PHONY: build demo test test-full fuzz generate lint bench
+.PHONY: build demo test test-full fuzz generate release lint bench
 
 build:
 	go build -o bin/hpcsetup .
@@ -20,23 +20,30 @@ test:
 # RUN narrows it, as in `make test-full RUN=CUDA`.
 test-full:
 	@scripts/need.sh lab test full
-	go test -p 1 -timeout 4h -tags full -v -run '$(RUN)' ./e2e
+	go test -p 1 -timeout 4h -tags full -v -run '$(RUN)' ./e2e $(ARGS)
 
 # Each fuzz target in turn, for FUZZTIME.
 fuzz:
 	git grep -o '^func Fuzz[A-Za-z]*' | sed 's|/[^/]*:func | |' | while read -r package target; do \
 		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(FUZZTIME),30s) "./$$package" || exit; done
 
-# The support table, and the golden files.
+# The support table, the references, the schema and the golden files.
 generate:
-	go test ./e2e -run Marks -update
+	go test ./e2e -run 'Marks|References' -update
 	go test ./steps/export -run Reference -update
+	go test ./ui/wizard -update
+
+# Packages for every platform, in dist. A tag's workflow publishes them.
+release:
+	@scripts/need.sh release
+	goreleaser release --snapshot --clean
 
 lint:
 	@scripts/need.sh lint
 	go vet -tags full,bench ./...
 	golangci-lint run
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
+	actionlint
 
 # ARGS passes flags, as in `make bench ARGS='-nodes 4 -rounds 1'`.
 bench:

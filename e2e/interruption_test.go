@@ -15,7 +15,7 @@ import (
 func TestInterruptions(t *testing.T) {
 	l, site := NewLab(t, 1, "--link-rate", "0"), standin.New(t)
 	site.Distribution(l, append(standin.Empty("1", "quick", "after"), standin.Gated("one", ""), standin.Gated("two", ""), standin.Gated("three", ""),
-		standin.Gated("base", ""), standin.Package{Name: "top", Version: "1", Fields: "Depends: base"})...)
+		standin.Gated("under", ""), standin.Package{Name: "top", Version: "1", Fields: "Depends: under"})...)
 	with := func(rest string) string { return l.WriteProfile(t, "p", bare+", "+rest+"}") }
 	applies(t, with("packages: []"))
 	begin := func(t *testing.T, name, gate string) *Background {
@@ -69,12 +69,12 @@ dpkg-deb -b /root/own /root/own.deb; systemd-run dpkg -i /root/own.deb`).Exits(0
 		l.Console(t, "head", "! grep 77 /etc/ssh/sshd_config.d/*").Exits(0)
 	})
 	t.Run("what a crash left half configured is repaired", func(t *testing.T) {
-		run := begin(t, "top", "base")
+		run := begin(t, "top", "under")
 		AsRoot(t, "podman", "restart", "--time", "0", l.Container("node01")).Exits(0)
 		assert.Contains(t, run.End().Exits(1).Stdout, "the connection was lost")
 		l.Await(t, "node01", "systemctl is-active ssh")
 		assert.Contains(t, l.Console(t, "node01", "apt-get install quick").Exits(100).Stderr, "dpkg was interrupted")
-		finish(t, "top", "base")
-		assert.Equal(t, "base", l.Console(t, "node01", "apt-mark showauto base").Text())
+		finish(t, "top", "under")
+		assert.Equal(t, "under", l.Console(t, "node01", "apt-mark showauto under").Text())
 	})
 }

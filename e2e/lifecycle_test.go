@@ -61,7 +61,7 @@ func wizardInstalls(t *testing.T, l *Lab, profile string) {
 	term.Expect("by key only", "> ClientAliveInterval 61", "> maria").Type(Enter, Enter, Enter, Enter, Enter, Enter)
 	term.Expect("Debian 13 · Inbox RDMA · MVAPICH 4.1", "On head,node[01-03]")
 	l.Console(t, "node01", "! grep -q hpcsetup /etc/hosts /etc/passwd").Exits(0)
-	term.Type(Enter).Expect("Save the profile as").Type(CtrlU, profile, Enter)
+	term.Expect("Save the profile as").Type(CtrlU, profile, Enter)
 	term.Expect("MB moved", "left").Type(Down, Enter).Expect("Log of node01", "done: names").Type(Esc)
 	term.Expect("3 of 3 nodes accepted", "over TCP", "MB/s at 4 MiB", "Replay: ")
 	assert.Regexp(t, `median (10\.[5-9]|11\.\d|12\.[0-5]) MB/s`, term.Screen())

@@ -28,7 +28,7 @@ func freePort(t *testing.T) int {
 func TestLoginsThatTakeMoreThanAKey(t *testing.T) {
 	l := NewLab(t, 2, "--link-rate", "0")
 	profileWith := func(config string) string {
-		return Write(t, l.Path("p.yaml"), "version: 1\nssh: {config: "+config+"}\nnodes: {head: head, compute: 'node[01-02]'}\n"+bare+"}")
+		return Write(t, l.Path("p.yaml"), "version: 1\nssh:\n  config: "+config+"\nnodes: {head: head, compute: 'node[01-02]'}\n"+bare+"}")
 	}
 	t.Run("a one-time code at the bastion is asked for once", func(t *testing.T) {
 		// The secret and its first code are RFC 4226's.

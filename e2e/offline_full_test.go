@@ -111,7 +111,7 @@ func TestEveryFetchTakesTheSitesProxyAndNoSecretIsKept(t *testing.T) {
 	assert.Regexp(t, `Go-http.* http://vendor.invalid/.*8793F200.pub`, requests)
 	assert.Regexp(t, `APT.* http://vendor.invalid/.*InRelease`, requests)
 	assert.Regexp(t, `APT.* http://vendor.invalid/.*from-vendor`, requests)
-	assert.Regexp(t, `(?i)mamba`, requests)
+	assert.Regexp(t, `(?m)^ //\S+:443$`, requests, "micromamba does not name itself")
 
 	for _, format := range []string{"text", "json", "html", "csv"} {
 		kept["the report as "+format] = Run(t, "report", "--format", format).Text()
@@ -175,7 +175,9 @@ func TestABundleInstallsWithNoRouteOut(t *testing.T) {
 	l.Renew(t)
 	everywhere(t, l, "echo 'deb http://mirror.invalid/debian trixie main' >/etc/apt/sources.list")
 	cutOff(t)
-	var manifest struct{ Files map[string][]profiles.Download }
+	var manifest struct {
+		Files map[string][]profiles.Download
+	}
 	archive, err := zip.OpenReader(bundle)
 	require.NoError(t, err)
 	defer archive.Close()

@@ -15,6 +15,8 @@ import (
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/profiles/resolve"
+	"github.com/hpcsetup/hpcsetup/ui/cli"
+	"github.com/hpcsetup/hpcsetup/ui/manual"
 	"github.com/hpcsetup/hpcsetup/ui/text"
 )
 
@@ -60,4 +62,10 @@ func TestMarksFollowFromTheTests(t *testing.T) {
 	}
 	generated(t, "../profiles/catalog/data/99-tried.yaml", marks)
 	generated(t, "../docs/support.md", Read(t, "testdata/support.md")+"\n"+text.Entries(known, known.Components()).Markdown())
+}
+
+func TestReferencesFollowFromTheCode(t *testing.T) {
+	generated(t, "../docs/reference.md", manual.Commands(cli.Root("")))
+	generated(t, "../docs/profile-keys.md", manual.ProfileKeys())
+	generated(t, "../docs/profile.schema.json", Run(t, "schema").Text()+"\n")
 }

@@ -80,7 +80,7 @@ func decode(text []byte, into any) (*yaml.Node, *Error) {
 	// A newer file would otherwise be blamed for its new keys.
 	if _, version := entry(root, "version"); version != nil {
 		if n, _ := strconv.Atoi(version.Value); n > Version {
-			return nil, at(version, "format version %d is newer than this hpcsetup, which reads %d; upgrade hpcsetup", n, Version)
+			return nil, at(version, "%s", TooNew("", n, Version))
 		}
 	}
 	if fault := new(shape).check(root, reflect.TypeOf(into).Elem(), "the file"); fault != nil {

@@ -61,3 +61,8 @@ func Nearest(word string, candidates []string) string {
 	}
 	return nearest
 }
+
+// TooNew refuses what a later hpcsetup wrote.
+func TooNew(file string, version, known int) *Error {
+	return &Error{File: file, Message: fmt.Sprintf("format version %d is newer than this hpcsetup, which reads %d; upgrade hpcsetup", version, known)}
+}

@@ -15,6 +15,8 @@ type Lock struct {
 	// OS and Stack hold what the profile's stack resolved to.
 	OS    string            `yaml:"os"`
 	Stack map[string]Pinned `yaml:"stack"`
+	// Was holds what a component had been, until its new version is on every node.
+	Was map[string]Pinned `yaml:"was,omitempty"`
 	// Packages holds the versions of each component's own packages, by component and platform, and then by name.
 	Packages map[string]map[string]string `yaml:"packages,omitempty"`
 	// Files holds what each request to conda-forge or pip, git tag, or URL with no published digest came to.

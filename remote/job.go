@@ -25,5 +25,8 @@ func (c *Conn) AwaitJob(ctx context.Context, name string, line func(string)) err
 	return c.Run(ctx, Command{Script: JobFunctions + shell.Line("await_job", name), Line: line, Tethered: true})
 }
 
+// JobLogs is the folder of a node's logs.
+const JobLogs = "/var/log/hpcsetup"
+
 // JobLog is where a job's log is on the node.
-func JobLog(name string) string { return "/var/log/hpcsetup/" + name + ".log" }
+func JobLog(name string) string { return JobLogs + "/" + name + ".log" }

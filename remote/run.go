@@ -55,7 +55,11 @@ func (c *Conn) Run(ctx context.Context, command Command) error {
 	script := "{\nprintf '\\n" + started + "\\n'\nset -eu\numask 022\ncd /\n" +
 		"export LC_ALL=C PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin\n" + command.Script + "\n}\n"
 	// Any login shell can parse this line. The script follows on standard input, which keeps it out of the process list.
-	line := fmt.Sprintf(`sh -c 'eval "$(dd bs=%d count=1 iflag=fullblock status=none)"' sh "$SSH_CONNECTION"`, len(script))
+	unpack := ""
+	if len(script) > shell.Long {
+		script, unpack = string(shell.Gzip(script)), " | gzip -d"
+	}
+	line := fmt.Sprintf(`sh -c 'eval "$(dd bs=%d count=1 iflag=fullblock status=none%s)"' sh "$SSH_CONNECTION"`, len(script), unpack)
 	return c.asRoot(ctx, line, func(line, password string) (bool, error) {
 		return c.session(ctx, line, password+script, command)
 	})

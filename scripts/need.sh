@@ -39,6 +39,7 @@ for job; do
 		apt softhsm2-util softhsm2
 		apt pkcs11-tool opensc
 		conda kinit krb5
+		conda goreleaser goreleaser=2.11.2
 		apt git git
 		apt pip3 python3-pip
 		apt newuidmap uidmap
@@ -47,7 +48,9 @@ for job; do
 	lint)
 		conda golangci-lint golangci-lint=2.12.2
 		conda shellcheck shellcheck
+		conda actionlint actionlint
 		;;
+	release) conda goreleaser goreleaser=2.11.2 ;;
 	bench)
 		apt pdsh pdsh
 		conda ansible-playbook ansible-core=2.19 # the newest that Debian 13's Mitogen takes

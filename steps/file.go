@@ -1,8 +1,6 @@
 package steps
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/base64"
 	"strings"
 
@@ -25,14 +23,10 @@ func lines(all ...string) Content {
 
 // word packs a long text. Lists of all nodes go to all nodes, so their bytes grow with the square of the cluster.
 func word(text string) string {
-	if len(text) < 8<<10 {
+	if len(text) <= shell.Long {
 		return shell.Quote(text)
 	}
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	_, _ = zip.Write([]byte(text)) // to memory
-	zip.Close()
-	return `"$(unpack ` + base64.StdEncoding.EncodeToString(packed.Bytes()) + `)$newline"`
+	return `"$(unpack ` + base64.StdEncoding.EncodeToString(shell.Gzip(text)) + `)$newline"`
 }
 
 // after ends a command with the text.

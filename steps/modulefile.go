@@ -87,11 +87,7 @@ func (t Target) modulefile(p part) []Step {
 		}
 		text = append(text, fmt.Sprintf("%s %s {%s}", verb, v.Name, v.Value))
 	}
-	dir := t.Stack.ModuleDir
-	if t.node.Tools["lmod"] != "" {
-		dir = t.Stack.LmodDir
-	}
-	file := File{path.Join(cmp.Or(t.Profile.Paths.Modules, dir), p.module()), lines(text...)}
+	file := File{t.modulePath(p), lines(text...)}
 	step := Step{
 		Name: p.Component + " module", Title: "write the module " + p.module(), Needs: append(stepsOf(append(t.related(p), p)...), stepModules),
 		Want: file, Requires: shell.Line("require_ours", file.Path),
@@ -101,8 +97,30 @@ func (t Target) modulefile(p part) []Step {
 		step.Title += ", from the vendor's script"
 		step.Want = Script{Test: generate + shell.Line("check_generated", file.Path), Do: generate + shell.Line("put_generated", file.Path)}
 	}
+	// The module command would otherwise take the highest version for the default, the moment that it is there.
+	step.Want = Script{Test: step.Want.Check(), Do: shell.Line("keep_default", file.Path) + step.Want.Apply()}
 	if t.sharesPrefix() && strings.HasPrefix(file.Path, t.Profile.Prefix()+"/") {
 		step = byHead(step, step.Want.Check(), file.Path, "")
 	}
 	return []Step{step}
+}
+
+func (t Target) modulePath(p part) string {
+	dir := t.Stack.ModuleDir
+	if t.node.Tools["lmod"] != "" {
+		dir = t.Stack.LmodDir
+	}
+	return path.Join(cmp.Or(t.Profile.Paths.Modules, dir), p.module())
+}
+
+// Defaults is the step that has each module's bare name load the stack's version.
+func (t Target) Defaults() Step {
+	var want Script
+	for _, p := range t.parts {
+		if p.module() != "" && t.gets(p) {
+			want.Test += shell.Line("check_default", t.modulePath(p))
+			want.Do += shell.Line("put_default", t.modulePath(p))
+		}
+	}
+	return Step{Name: "default modules", Want: want}
 }

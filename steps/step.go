@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
+	"fmt"
 	"strings"
 
+	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
@@ -63,8 +65,8 @@ func functions(names ...string) (all string) {
 }
 
 // Library defines the shell functions that steps call on a system.
-func Library(system catalog.System) string {
-	return NodeLibrary + functions("packages", "prefix", "sshd", system.Manager)
+func Library(system catalog.System, profile *profiles.Profile) string {
+	return NodeLibrary + functions("packages", "prefix", "modules", "sshd", system.Manager) + fmt.Sprintf("lock_wait=%.0f\n", profile.Stack.LockPatience().Seconds())
 }
 
 // NodeLibrary is the part of the Library that is the same on every system.

@@ -3,6 +3,7 @@ package steps
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,17 +17,15 @@ type Gap struct {
 	Reason string
 }
 
+var checksFile = regexp.MustCompile(`^check_file (/\S+) `)
+
 // Survey is the script that checks all of a node's steps at once. It needs the Library.
 func Survey(steps []Step) string {
 	var script strings.Builder
 	files := []string{"/dev/null"}
 	for _, step := range steps {
-		want := step.Want
-		if sshd, ok := want.(SSHD); ok {
-			want = sshd.Edit
-		}
-		if file, ok := want.(File); ok {
-			files = append(files, file.Path)
+		if path := checksFile.FindStringSubmatch(step.Want.Check()); path != nil {
+			files = append(files, path[1])
 		}
 	}
 	script.WriteString("list_packages\n" + shell.Line("read_files", files...))

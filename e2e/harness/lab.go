@@ -2,6 +2,7 @@ package harness
 
 import (
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -69,6 +70,17 @@ func (l *Lab) Console(t testing.TB, host, script string) Result {
 	return AsRoot(t, "podman", "exec", l.Container(host), "sh", "-ec", script)
 }
 
+// Replace puts a bare machine with a new host key in a host's place.
+func (l *Lab) Replace(t testing.TB, host string) {
+	t.Helper()
+	var command []string
+	require.NoError(t, json.Unmarshal([]byte(AsRoot(t, "podman", "inspect", "--format", "{{json .Config.CreateCommand}}", l.Container(host)).Text()), &command))
+	AsRoot(t, "podman", "rm", "--force", "--time", "0", l.Container(host)).Exits(0)
+	Exec(t, "sh", "-c", `rm "$0" && ssh-keygen -q -t ed25519 -N '' -f "$0"`, l.Path("lab-keys/"+host+"/host_key")).Exits(0)
+	AsRoot(t, command[0], command[1:]...).Exits(0)
+	l.Await(t, host, "systemctl is-active ssh")
+}
+
 // Image takes the lab down, and returns an image of one of its hosts for other labs to start from.
 func (l *Lab) Image(t testing.TB, host string) string {
 	t.Helper()
@@ -107,7 +119,8 @@ func (l *Lab) Online(t testing.TB, host, script string) {
 	proxy, stop, err := conn.Proxy(strings.Fields(l.Console(t, host, `apt-get update --print-uris | cut -d"'" -f2`).Text()))
 	require.NoError(t, err)
 	defer stop()
-	_, err = conn.Output(t.Context(), "export DEBIAN_FRONTEND=noninteractive http_proxy="+proxy+" https_proxy="+proxy+"\napt-get update\n"+script)
+	_, err = conn.Output(t.Context(), `echo 'Acquire::http::Pipeline-Depth "0"; Acquire::Languages "none";' >/run/apt.conf
+export APT_CONFIG=/run/apt.conf DEBIAN_FRONTEND=noninteractive http_proxy=`+proxy+" https_proxy="+proxy+"\napt-get update\n"+script)
 	require.NoError(t, err)
 }
 

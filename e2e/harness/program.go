@@ -156,7 +156,7 @@ func Events[T event.Event](r Result) (all []T) {
 	r.t.Helper()
 	for line := range strings.Lines(r.Stdout) {
 		var e T
-		if strings.HasPrefix(line, fmt.Sprintf(`{"type":%q,`, e.Type())) {
+		if event.Is([]byte(line), e) {
 			require.NoError(r.t, json.Unmarshal([]byte(line), &e))
 			all = append(all, e)
 		}

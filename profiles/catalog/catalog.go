@@ -21,6 +21,8 @@ type Catalog struct {
 	Adapters      []Device                     `yaml:"adapters"`
 	// Tried holds the systems on which an entry has been installed, by its Mark and then its ID.
 	Tried map[Mark]map[string][]string `yaml:"tried"`
+	// Sizes holds, by ID, about how many megabytes an entry downloads.
+	Sizes map[string]int `yaml:"sizes"`
 
 	// components are in an order in which each follows those that it uses.
 	components []string

@@ -100,7 +100,7 @@ func (c *Catalog) add(part Catalog, isSite bool) error {
 		c.Entries = append(c.Entries, fresh...)
 	}
 	c.GPUs, c.Adapters = append(part.GPUs, c.GPUs...), append(part.Adapters, c.Adapters...)
-	*c = overlay(*c, Catalog{Mirrors: part.Mirrors, Architectures: part.Architectures, Tried: part.Tried}, false)
+	*c = overlay(*c, Catalog{Mirrors: part.Mirrors, Architectures: part.Architectures, Tried: part.Tried, Sizes: part.Sizes}, false)
 	return nil
 }
 

@@ -47,6 +47,8 @@ type Node struct {
 	TakenIDs   []int
 	// Holds and Drained say whether hpcsetup has pinned packages there, and has drained it in Slurm.
 	Holds, Drained bool
+	// Ledger is the format version of hpcsetup's state there, or zero.
+	Ledger int
 	// Leftovers is true where an interrupted run left copies of artifacts.
 	Leftovers bool
 	// Job names the holder of a change that is still running.

@@ -11,7 +11,10 @@ import (
 var lastNumber = regexp.MustCompile(`^(.*?)(\d{1,9})(\D*)$`)
 
 // Fold writes hosts as ranges that Expand reads back.
-func Fold(hosts []string) string {
+func Fold(hosts []string) string { return strings.Join(Ranges(hosts), ",") }
+
+// Ranges returns one for each family of hosts.
+func Ranges(hosts []string) []string {
 	type family struct{ prefix, suffix string }
 	var order []family
 	numbers := map[family][]string{}
@@ -33,7 +36,7 @@ func Fold(hosts []string) string {
 		}
 		folded[i] = f.prefix + body + strings.TrimPrefix(f.suffix, "\x00")
 	}
-	return strings.Join(folded, ",")
+	return folded
 }
 
 func intervals(numbers []string) string {

@@ -14,7 +14,9 @@ type Offer struct {
 	Label, Note string
 	Choice      profiles.Component
 	Mark        catalog.Mark
-	Clash       string
+	// Megabytes is about what it downloads, where that is known.
+	Megabytes int
+	Clash     string
 	// Current marks the one that the profile comes to as it stands.
 	Recommended, Current bool
 }
@@ -49,7 +51,7 @@ func (r Resolver) Offers(key string) ([]Offer, error) {
 		offer := Offer{Label: cmp.Or(option.Label(), "None"), Note: option.Note, Choice: option.Choice()}
 		offer.Recommended, offer.Current = request(offer.Choice) == best, request(offer.Choice) == current
 		if option.present() && !option.Site {
-			offer.Mark = r.Catalog.Mark(option.Entry, s.release.ID)
+			offer.Mark, offer.Megabytes = r.Catalog.Mark(option.Entry, s.release.ID), r.Catalog.Sizes[option.ID()]
 		}
 		if stack, refusal := s.trying(key, option).run(keys); refusal != nil {
 			offer.Clash = refusal.words

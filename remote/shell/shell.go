@@ -2,8 +2,12 @@
 package shell
 
 import (
+	"bytes"
+	"compress/gzip"
+	"io"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"al.essio.dev/pkg/shellescape"
@@ -29,6 +33,26 @@ func Bare(script string) string {
 		}
 	}
 	return bare.String()
+}
+
+// Long is the size from which a text is worth packing.
+const Long = 8 << 10
+
+// A packer takes a megabyte, and a thousand nodes may want one at once.
+var packer = struct {
+	sync.Mutex
+	*gzip.Writer
+}{Writer: gzip.NewWriter(nil)}
+
+// Gzip packs a text.
+func Gzip(text string) []byte {
+	packer.Lock()
+	defer packer.Unlock()
+	var packed bytes.Buffer
+	packer.Reset(&packed)
+	_, _ = io.WriteString(packer.Writer, text) // to memory
+	packer.Close()
+	return packed.Bytes()
 }
 
 var escapeSequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\\)?)`)

@@ -54,7 +54,7 @@ func Open(file string) (*Bundle, error) {
 	case archive.Comment != seal(text) || json.Unmarshal(text, &b.Manifest) != nil:
 		err = refuse("its manifest is missing or damaged; copy it again, or make it with `hpcsetup bundle`")
 	case b.Version > Version:
-		err = refuse("format version %d is newer than this hpcsetup, which reads %d; upgrade hpcsetup", b.Version, Version)
+		err = profiles.TooNew(file, b.Version, Version)
 	default:
 		return b, nil
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
-	"github.com/hpcsetup/hpcsetup/steps/slurm"
 	"github.com/hpcsetup/hpcsetup/steps/store"
 )
 
@@ -33,13 +32,14 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 	if nodes := r.rebooting(); len(nodes) > 0 && !r.Reboot && r.Operator != nil {
 		r.Reboot = r.Operator.MayReboot(ctx, nodes)
 	}
+	r.remember("apply")
 	defer r.releaseAll()
 	if err := r.leaseAll(ctx, where(r.active(), func(n *node) bool { return len(n.gaps) > 0 || n.facts.Leftovers })); err != nil {
 		return err
 	}
 	nodes := r.active()
 	for _, n := range r.nodes {
-		if n.progress = newProgress(n); !n.selected || !n.usable() {
+		if n.progress = newProgress(n.todo()); !n.selected || !n.usable() {
 			close(n.progress.ended)
 		}
 	}
@@ -58,7 +58,11 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 	each(nodes, func(n *node) error {
 		defer close(n.progress.ended)
 		n.result.Status = event.OK
-		n.stop(r.install(ctx, n, gates))
+		if install := func() error { return r.install(ctx, n, gates) }; r.inTurn(n, gates.routes) {
+			n.stop(gates.upgrade.pass(install))
+		} else {
+			n.stop(install())
+		}
 		r.Emit(event.Installed{Node: n.name, Result: n.result})
 		return nil
 	})
@@ -67,8 +71,11 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 	// A jump host that rebooted took the connections behind it along.
 	each(where(r.active(), func(n *node) bool { return !n.conn.Alive() }), func(n *node) error { return r.login(ctx, n) })
 	r.discard(ctx)
+	if err := r.endRollout(); err != nil {
+		return err
+	}
 	if installed(); validate {
-		return r.validate(ctx, slurm.Allocation{})
+		return r.validateInstalled(ctx)
 	}
 	r.resume(ctx)
 	r.qualify()
@@ -87,18 +94,29 @@ type routes map[*node][]*node
 
 // gates are the few places where nodes wait for each other.
 type gates struct {
-	routes routes
-	sshd   *sshdGate
-	reboot *rebootGate
+	routes          routes
+	sshd            *sshdGate
+	reboot, upgrade *rollout
 }
 
-func (r *Run) newGates() gates {
+func (r *Run) routes() routes {
 	carriers, nodes := routes{}, r.connected()
 	for _, n := range nodes {
 		carriers[n] = where(nodes, func(other *node) bool { return n.conn.Carries(other.conn) })
 	}
-	batch := cmp.Or(r.profile.Reboot.Batch, (len(r.rebooting())+3)/4)
-	return gates{carriers, newSSHDGate(carriers), newRebootGate(batch, r.profile.Reboot.Failures)}
+	return carriers
+}
+
+func (r *Run) newGates() gates {
+	carriers := r.routes()
+	quarters := func(count int, refusal held) *rollout {
+		return newRollout(cmp.Or(r.profile.Reboot.Batch, (count+3)/4), r.profile.Reboot.Failures, refusal)
+	}
+	return gates{
+		routes: carriers, sshd: newSSHDGate(carriers),
+		reboot:  quarters(len(r.rebooting()), held{event.Pending, "it was not rebooted, since another node failed in or after its reboot; see to that one, and apply again"}),
+		upgrade: quarters(len(r.active()), held{event.Skipped, "it was left as it was, since the new version failed on another node; see to that one, and apply again"}),
+	}
 }
 
 // install runs one node's batches in order, while its later artifacts arrive.
@@ -148,7 +166,7 @@ func (r *Run) runScript(ctx context.Context, n *node, current, script string) er
 	percent := -1
 	job := store.Job{
 		Name:   applyJob,
-		Script: r.store.Library + script,
+		Script: n.library + script,
 		Mark: func(line string) bool {
 			if step, ok := strings.CutPrefix(line, steps.MarkBegin); ok {
 				current = step

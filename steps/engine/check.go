@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/resolve"
-	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/store"
@@ -59,10 +59,11 @@ func (r *Run) resolve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	locked := maps.Clone(resolver.Lock.Stack)
 	resolver.Pin(stack)
+	r.upgrades = upgrades(locked, resolver.Lock)
 	resolver.Lock.UID = steps.AccountUID(resolver.Lock.UID, resolver.Nodes)
-	patience := shell.Set("lock_wait", fmt.Sprintf("%.0f", r.profile.Stack.LockPatience().Seconds()))
-	r.store = store.Store{Library: steps.Library(stack.System) + patience, Account: r.profile.Account(), Emit: r.Emit, Bundle: r.bundle}
+	r.store = store.Store{Library: steps.Library(stack.System, r.profile), Account: r.profile.Account(), Emit: r.Emit, Bundle: r.bundle}
 	r.place(stack, resolver.Lock)
 	for _, n := range where(nodes, (*node).usable) {
 		if unfit := r.cluster.Unfit(n.facts); unfit != "" {
@@ -90,7 +91,7 @@ func (r *Run) place(stack resolve.Stack, lock *profiles.Lock) {
 		members[member.Name] = member
 	}
 	for _, n := range nodes {
-		if n.member, n.target = members[n.name], r.cluster.On(n.facts, n.role); blockers[n.name] != "" {
+		if n.member, n.target, n.library = members[n.name], r.cluster.On(n.facts, n.role), r.store.Library; blockers[n.name] != "" {
 			n.stop(errors.New(blockers[n.name]))
 		}
 	}
@@ -153,7 +154,7 @@ func (r *Run) survey(ctx context.Context, n *node, wanted []steps.Step) ([]steps
 		ctx, cancel = context.WithTimeoutCause(ctx, answerTimeout, errNoAnswer)
 		defer cancel()
 	}
-	output, err := n.conn.Output(ctx, r.store.Library+steps.Survey(wanted))
+	output, err := n.conn.Output(ctx, n.library+steps.Survey(wanted))
 	if err != nil {
 		return nil, err
 	}

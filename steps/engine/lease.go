@@ -15,7 +15,7 @@ func (r *Run) leaseAll(ctx context.Context, nodes []*node) error {
 		return nil
 	}
 	head := r.nodes[0]
-	if head.conn != nil {
+	if head.conn != nil && head.release == nil {
 		if leased, ok := errors.AsType[held](head.lease(ctx)); ok {
 			return fmt.Errorf("nothing was changed, since the head %s is taken: %s", head.name, leased.reason)
 		}

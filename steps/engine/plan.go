@@ -68,17 +68,25 @@ func (r *Run) rebooting() []string {
 	return names(r.wanting(func(step steps.Step) bool { _, reboots := step.Want.(steps.Reboot); return reboots }))
 }
 
+// blockers is a plan that has only those.
+func (r *Run) blockers() event.Plan {
+	plan := event.Plan{
+		Stack: []string{}, Upgrades: []event.Upgrade{}, Blockers: []event.Blocker{}, Notes: []event.Blocker{}, Changes: []event.Change{},
+		Artifacts: []event.Artifact{}, Unverified: []event.Unverified{}, Reboots: []string{},
+	}
+	reasons := map[string]int{}
+	for _, n := range where(r.nodes, func(n *node) bool { return n.selected && !n.usable() }) {
+		blocker := slot(&plan.Blockers, reasons, n.result.Reason, event.Blocker{Reason: n.result.Reason})
+		blocker.Nodes = append(blocker.Nodes, n.name)
+	}
+	return plan
+}
+
 func (r *Run) describe() event.Plan {
-	plan := event.Plan{Stack: []string{}, Blockers: []event.Blocker{}, Notes: []event.Blocker{}, Changes: []event.Change{}, Artifacts: []event.Artifact{}, Unverified: append([]event.Unverified{}, r.unverified...), Reboots: r.rebooting()}
+	plan, notes, changes := r.blockers(), map[string]int{}, map[string]int{}
+	plan.Upgrades, plan.Unverified, plan.Reboots = append(plan.Upgrades, r.upgrades...), append(plan.Unverified, r.unverified...), r.rebooting()
 	if r.cluster.Lock != nil {
 		plan.Stack = r.cluster.Stack.Labels()
-	}
-	blockers, notes, changes := map[string]int{}, map[string]int{}, map[string]int{}
-	for _, n := range r.nodes {
-		if n.selected && !n.usable() {
-			blocker := slot(&plan.Blockers, blockers, n.result.Reason, event.Blocker{Reason: n.result.Reason})
-			blocker.Nodes = append(blocker.Nodes, n.name)
-		}
 	}
 	for _, n := range r.active() {
 		for _, text := range n.notes {

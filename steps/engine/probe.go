@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
 	"github.com/hpcsetup/hpcsetup/remote"
@@ -41,6 +42,9 @@ func (r *Run) Probe(ctx context.Context) error {
 			}
 			if n.result = (event.Result{}); err != nil && ctx.Err() == nil {
 				n.result = event.Result{Status: event.Unreachable, Reason: err.Error()}
+				if _, tooNew := errors.AsType[*profiles.Error](err); tooNew {
+					n.result.Status = event.Failed
+				}
 			}
 			return nil
 		})

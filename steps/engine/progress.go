@@ -1,6 +1,10 @@
 package engine
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/hpcsetup/hpcsetup/steps"
+)
 
 // progress lets others wait for a node's steps.
 type progress struct {
@@ -9,9 +13,9 @@ type progress struct {
 	ended   chan struct{}
 }
 
-func newProgress(n *node) *progress {
+func newProgress(todo []steps.Step) *progress {
 	p := &progress{pending: map[string]chan struct{}{}, ended: make(chan struct{})}
-	for _, step := range n.todo() {
+	for _, step := range todo {
 		p.pending[step.Name] = make(chan struct{})
 	}
 	return p

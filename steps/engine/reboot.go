@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/hpcsetup/hpcsetup/remote"
@@ -33,44 +32,6 @@ func (r *Run) requireIdle(ctx context.Context, n *node, status event.Status) err
 	if err == nil && who != "" {
 		return held{status, who + "; apply again when it is idle, or with --force"}
 	}
-	return err
-}
-
-// rebootGate lets one node reboot before the rest, and those in batches until too many have failed.
-type rebootGate struct {
-	batch, budget int
-
-	mu              sync.Mutex
-	changed         *sync.Cond
-	proven          bool
-	running, failed int
-}
-
-func newRebootGate(batch, budget int) *rebootGate {
-	g := &rebootGate{batch: batch, budget: budget}
-	g.changed = sync.NewCond(&g.mu)
-	return g
-}
-
-func (g *rebootGate) pass(try func() error) error {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	closed := func() bool { return g.failed > g.budget || g.failed > 0 && !g.proven }
-	for !closed() && (g.running >= g.batch || g.running > 0 && !g.proven) {
-		g.changed.Wait()
-	}
-	if closed() {
-		return held{event.Pending, "it was not rebooted, since another node failed in or after its reboot; see to that one, and apply again"}
-	}
-	g.running++
-	g.mu.Unlock()
-	err := try()
-	g.mu.Lock()
-	if _, isHeld := errors.AsType[held](err); err != nil && !isHeld {
-		g.failed++
-	}
-	g.running, g.proven = g.running-1, g.proven || err == nil
-	g.changed.Broadcast()
 	return err
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/bundle"
 	"github.com/hpcsetup/hpcsetup/steps/event"
+	"github.com/hpcsetup/hpcsetup/steps/history"
 	"github.com/hpcsetup/hpcsetup/steps/site"
 	"github.com/hpcsetup/hpcsetup/steps/store"
 )
@@ -42,6 +43,8 @@ type Options struct {
 	TrustDownloads bool
 	// Reboot allows reboots, and Force disturbing nodes that are in use.
 	Reboot, Force bool
+	// Switch makes the stack's modules the default ones, once every node is accepted.
+	Switch bool
 	// Bundle is the file to take everything from, in place of the network.
 	Bundle string
 	Validation
@@ -69,6 +72,8 @@ type Run struct {
 	keys       map[string]remote.KeyPair
 	supplies   []*supply
 	unverified []event.Unverified
+	upgrades   []event.Upgrade
+	journal    *history.Journal
 	verdict    *event.Verdict
 	// foreign is true of a cluster that is only to be timed, with the site's MPI.
 	foreign bool
@@ -87,6 +92,9 @@ type node struct {
 	result  event.Result
 
 	target steps.Target
+	// library is the shell that its steps call.
+	library string
+	removal steps.Removal
 	// wanted holds all the node's steps, and gaps those that it lacks.
 	wanted      []steps.Step
 	gaps        []steps.Gap
@@ -114,8 +122,12 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 		}
 		profile.Nodes.Compute = profiles.List{options.Nodes}
 	}
-	options.Emit = event.Shed(options.Emit)
-	r := &Run{Options: options, profile: profile, catalog: known, started: time.Now(), keys: map[string]remote.KeyPair{}}
+	journal, show := new(history.Journal), options.Emit
+	options.Emit = event.Shed(func(e event.Event) {
+		show(e)
+		journal.Take(e)
+	})
+	r := &Run{Options: options, journal: journal, profile: profile, catalog: known, started: time.Now(), keys: map[string]remote.KeyPair{}}
 	if options.Bundle != "" {
 		if r.bundle, err = bundle.Open(options.Bundle); err != nil {
 			return nil, err
@@ -171,6 +183,7 @@ func (r *Run) Computing() (nodes []facts.Node) {
 
 // Close ends the connections.
 func (r *Run) Close() {
+	r.journal.End(r.Summary())
 	for _, n := range r.connected() {
 		n.conn.Close()
 	}
@@ -273,6 +286,13 @@ func set(items []string) map[string]bool {
 		has[item] = true
 	}
 	return has
+}
+
+// remember starts the run's place in the history.
+func (r *Run) remember(command string) {
+	if err := r.journal.Begin(history.Head{Command: command, Profile: r.profile.Handle(), Started: r.started}); err != nil {
+		r.phase("this run cannot be kept in the history: %v", err)
+	}
 }
 
 // stage starts the clock on one, and returns what stops it.

@@ -74,7 +74,7 @@ func (r *Run) trySSHD(ctx context.Context, n *node, batch steps.Batch, sshd step
 		return remote.ErrLost
 	}
 	outcome := "it was rolled back"
-	if n.conn.Run(ctx, remote.Command{Script: r.store.Library + sshd.Restore()}) != nil {
+	if n.conn.Run(ctx, remote.Command{Script: n.library + sshd.Restore()}) != nil {
 		outcome = fmt.Sprintf("the node rolls it back by itself within %.0f s", sshd.Grace.Seconds())
 	}
 	return fmt.Errorf("%w (%s), so %s; correct sshd.settings", errLockOut, err.Error(), outcome)
@@ -92,7 +92,7 @@ func (r *Run) prove(ctx context.Context, n *node, sshd steps.SSHD, behind []*nod
 		}
 	}
 	var last string
-	err = fresh.Run(ctx, remote.Command{Script: r.store.Library + sshd.Keep(), Line: func(line string) { last = line }})
+	err = fresh.Run(ctx, remote.Command{Script: n.library + sshd.Keep(), Line: func(line string) { last = line }})
 	if err != nil && last != "" {
 		return errors.New(last)
 	}

@@ -35,15 +35,21 @@ var errJobEnded = errors.New("the Slurm job ended before the validation did; ask
 
 // Validate times the fabric, after Probe.
 func (r *Run) Validate(ctx context.Context) error {
+	r.remember("validate")
+	return r.validateThrough(ctx, r.Slurm, r.resolve)
+}
+
+// validateThrough takes the nodes from Slurm if there is a request. ready runs once they are held.
+func (r *Run) validateThrough(ctx context.Context, request *slurm.Request, ready func(context.Context) error) error {
 	var job slurm.Allocation
-	if r.Slurm != nil && len(r.connected()) > 0 {
+	if request != nil && len(r.connected()) > 0 {
 		var err error
-		if job, err = r.allocate(ctx); err != nil {
+		if job, err = r.allocate(ctx, *request); err != nil {
 			return err
 		}
 		defer job.Release()
 	}
-	if err := r.resolve(ctx); err != nil {
+	if err := ready(ctx); err != nil {
 		return err
 	}
 	for _, n := range r.nodes {
@@ -54,13 +60,25 @@ func (r *Run) Validate(ctx context.Context) error {
 	return r.validate(ctx, job)
 }
 
-func (r *Run) allocate(ctx context.Context) (slurm.Allocation, error) {
+// validateInstalled ends an apply. Modules become the default only once they have run the way that users' jobs will.
+func (r *Run) validateInstalled(ctx context.Context) error {
+	var request *slurm.Request
+	if r.Switch && profiles.On(r.profile.Manage.Slurm) && slices.ContainsFunc(r.active(), func(n *node) bool { return n.facts.Tools["slurmd"] != "" }) {
+		request = &slurm.Request{}
+	}
+	if err := r.validateThrough(ctx, request, func(context.Context) error { return nil }); err != nil || !r.Switch {
+		return err
+	}
+	return r.switchDefaults(ctx)
+}
+
+func (r *Run) allocate(ctx context.Context, request slurm.Request) (slurm.Allocation, error) {
 	hosts := map[string]string{}
 	for _, n := range where(r.nodes, func(n *node) bool { return n.selected && n.role.IsCompute || n.partner }) {
 		hosts[n.name] = n.facts.Hostname
 	}
 	r.phase("asking Slurm for the idle nodes")
-	job, err := slurm.Allocate(ctx, r.session(r.connected()[0]), hosts, *r.Slurm)
+	job, err := slurm.Allocate(ctx, r.session(r.connected()[0]), hosts, request)
 	// pam_slurm_adopt lets a user in only where they have a job.
 	each(where(r.nodes, func(n *node) bool { return err == nil && n.conn == nil && job.Held[n.name] != "" }), func(n *node) error {
 		_ = r.connect(ctx, n) // it keeps the reason that it has

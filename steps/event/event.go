@@ -18,6 +18,7 @@ type Phase struct {
 // Plan is what an apply would do, with nodes that agree grouped together.
 type Plan struct {
 	Stack    []string  `json:"stack"`
+	Upgrades []Upgrade `json:"upgrades"`
 	Blockers []Blocker `json:"blockers"`
 	// Notes say what to know of nodes that are not kept out.
 	Notes     []Blocker  `json:"notes"`
@@ -27,6 +28,13 @@ type Plan struct {
 	Unverified []Unverified `json:"unverified"`
 	// Reboots names the nodes that need one, which also needs consent.
 	Reboots []string `json:"reboots"`
+}
+
+// Upgrade is a component whose version, or product, is no longer the lock's.
+type Upgrade struct {
+	Component string `json:"component"`
+	From      string `json:"from"`
+	To        string `json:"to"`
 }
 
 // Unverified is a download with no published digest, and the one that it has now.

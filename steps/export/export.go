@@ -35,7 +35,7 @@ type Export struct {
 type stage struct{ title, script string }
 
 func (e Export) library() string {
-	return "set -eu\numask 022\nexport LC_ALL=C\n" + steps.Library(e.Stack.System) + shell.Bare(functions)
+	return "set -eu\numask 022\nexport LC_ALL=C\n" + steps.Library(e.Stack.System, e.Profile) + shell.Bare(functions)
 }
 
 func (e Export) stages() (stages []stage) {

@@ -48,6 +48,9 @@ func Run(ctx context.Context, conn *remote.Conn, prefix string) (facts.Node, err
 	if node.OS == "" || node.Arch == "" || node.Hostname == "" {
 		return node, errors.New("the probe's answer was incomplete; is this a Linux machine with /etc/os-release?")
 	}
+	if node.Ledger > steps.LedgerVersion {
+		return node, profiles.TooNew("its /var/lib/hpcsetup", node.Ledger, steps.LedgerVersion)
+	}
 	return node, nil
 }
 
@@ -111,6 +114,8 @@ func read(node *facts.Node, key, value string) {
 		node.OFEDVersion = value
 	case "pmi":
 		node.PMI = append(node.PMI, value)
+	case "ledger":
+		node.Ledger = w.number(0)
 	case "holds":
 		node.Holds = true
 	case "drained":

@@ -40,6 +40,8 @@ probe_system() {
 	echo "model $value"
 	value /proc/sys/kernel/hostname
 	echo "hostname $value $(timeout 3 hostname -f 2>/dev/null || true)"
+	value /var/lib/hpcsetup/ledger/version
+	echo "ledger $value"
 	[ ! -e /var/lib/hpcsetup/ledger/held ] || echo holds
 	[ ! -e /var/lib/hpcsetup/drained ] || echo drained
 	PATH=$PATH:/usr/local/cuda/bin:/usr/share/lmod/lmod/libexec

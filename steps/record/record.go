@@ -149,7 +149,7 @@ func Load(idOrFile string) (*Run, error) {
 	}
 	switch {
 	case r.Version > Version:
-		return nil, &profiles.Error{File: file, Message: fmt.Sprintf("format version %d is newer than this hpcsetup, which reads %d; upgrade hpcsetup", r.Version, Version)}
+		return nil, profiles.TooNew(file, r.Version, Version)
 	case err != nil:
 		return nil, &profiles.Error{File: file, Message: fmt.Sprintf("it is not the record of a run (%v); give a run's id, or what `report --format json` wrote", err)}
 	case r.Version < 1 || r.Summary.Verdict == nil:

@@ -36,6 +36,41 @@ package_database() {
 		awk -v ours=" $(our_holds | tr '\n' ' ')" '/^Package: / { held = index(ours, " " $2 " ") } held { sub(/^Status: hold/, "Status: install") } 1'
 }
 
+names_in_state() {
+	sed -n 's/^\([^ :]*\).* .[^nc] *$/\1/p'
+}
+
+# unneeded_without PACKAGE... prints what would have no use if nobody had asked for these, and has one now.
+unneeded_without() {
+	[ $# != 0 ] || return 0
+	trial=$(mktemp -d -p /run)
+	package_database >"$trial/status"
+	cp /var/lib/apt/extended_states "$trial" 2>/dev/null || true
+	cat >"$trial/apt.conf" <<-CONF
+		Dir::State::status "$trial/status";
+		Dir::State::extended_states "$trial/extended_states";
+		Dir::Etc::SourceList "/dev/null";
+		Dir::Etc::SourceParts "-";
+		Dir::Cache::pkgcache "";
+		Dir::Cache::srcpkgcache "";
+		Dir::Log::Planner "";
+		APT::AutoRemove::RecommendsImportant "false";
+		APT::AutoRemove::SuggestsImportant "false";
+	CONF
+	orphans >"$trial/before"
+	dpkg-query -W -f '${db:Status-Abbrev}${Package}\n' "$@" 2>/dev/null | sed -n 's/^.[^nc].//p' | xargs -r apt-mark -c "$trial/apt.conf" auto >/dev/null
+	orphans | comm -13 "$trial/before" -
+	rm -r "$trial"
+}
+
+orphans() {
+	apt-get -c "$trial/apt.conf" --simulate autoremove | awk '/^Remv / { print $2 }' | sort
+}
+
+remove_packages() {
+	DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 dpkg --purge "$@"
+}
+
 empty_database() {
 	true
 }
@@ -179,7 +214,7 @@ transact() {
 		Acquire::CompressionTypes::Order { "uncompressed"; };
 		APT::Status-Fd "3";
 		Dpkg::Use-Pty "false";
-		Dpkg::Lock::Timeout "${lock_wait:-600}";
+		Dpkg::Lock::Timeout "$lock_wait";
 		Dpkg::Options { "--force-confdef"; "--force-confold"; };
 		#clear APT::Update::Post-Invoke-Success;
 	CONF

@@ -34,6 +34,26 @@ package_database() {
 	tar -cz --exclude='__db.*' -C "$(rpm -E '%{_dbpath}')" .
 }
 
+names_in_state() {
+	sed 's/-[^-]*-[^-]*$//'
+}
+
+# unneeded_without PACKAGE... prints these, and the dependencies that hpcsetup brought, less what another package needs.
+unneeded_without() {
+	list_packages
+	going=$({ printf '%s\n' "$@"; noted dependency; } | grep -xF "$(echo "$installed" | cut -d= -f1)" | sort -u) || return 0
+	# shellcheck disable=SC2086
+	while needed=$(rpm -e --test $going 2>&1 | sed -n 's/^[[:space:]]*\([^ ]*\).* is needed by .*/\1/p' | xargs -r -d '\n' rpm -q --qf '%{NAME}\n' --whatprovides) &&
+		echo "$going" | grep -qxF "${needed:-/}"; do
+		going=$(echo "$going" | grep -vxF "$needed") || return 0
+	done
+	echo "$going"
+}
+
+remove_packages() {
+	rpm -e "$@"
+}
+
 empty_database() {
 	tar -cz -T /dev/null
 }
@@ -219,6 +239,7 @@ transact() {
 	[ $# != 0 ] || { : >"$repository/ok" && return; } # an interrupted one had installed all that it should
 	list_packages
 	dependencies=$(rpm -qp --nosignature --qf '%{NAME}\n' "$repository"/*.rpm | grep -vxF "$(printf '%s\n' "$installed" "$@" | sed 's/=.*//')") || true
+	for name in $dependencies; do remember dependency "$name"; done
 	{ $dnf --assumeyes --disablerepo='*' --disableplugin=versionlock --setopt=localpkg_gpgcheck=0 install $erasing "$repository"/*.rpm 2>&1 </dev/null && : >"$repository/ok"; } |
 		awk '/^  (Installing|Upgrading|Updating|Downgrading) +: / { split($NF, count, "/"); print "::percent", int(100 * count[1] / (count[2] + !count[2])) }
 			{ sub(/^Error: */, "::fail dnf: "); print; fflush() }'

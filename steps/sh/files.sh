@@ -117,3 +117,12 @@ put_block() {
 	} >"$staged"
 	commit
 }
+
+drop_block() {
+	grep -qsxF "$block_begin" "$1" || return 0
+	grep -qxF "$block_end" "$1" || fail "$1 has lost the line that ends hpcsetup's block; remove what is left of the block"
+	stage "$1"
+	cp -p "$target" "$staged"
+	sed "/^$block_begin\$/,/^$block_end\$/d" "$target" >"$staged"
+	commit
+}

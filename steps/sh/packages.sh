@@ -33,7 +33,7 @@ await_package_manager() {
 	waited=0 said=
 	while holder=$(lock_holders | xargs -r ps -o pid=,user=,comm= -p 2>/dev/null | awk '{ print $3, "(process", $1, "of", $2 ")"; exit }') && [ -n "$holder" ]; do
 		[ "$holder" = "$said" ] || echo "::wait $holder, which holds the package manager"
-		[ $waited -lt "${lock_wait:-600}" ] || fail "$holder has held the package manager for over $waited s; let it finish and apply again, or raise stack.lock_wait"
+		[ $waited -lt "$lock_wait" ] || fail "$holder has held the package manager for over $waited s; let it finish and apply again, or raise stack.lock_wait"
 		waited=$((waited + 1)) said=$holder
 		sleep 1
 	done

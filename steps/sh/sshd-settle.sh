@@ -30,7 +30,11 @@ if [ "$1" = restore ]; then
 	unit=sshd
 	! systemctl cat ssh.service >/dev/null 2>&1 || unit=ssh
 	systemctl reset-failed $unit.service || true
-	systemctl reload-or-restart $unit.service || systemctl restart $unit.service
+	if systemctl --quiet is-active $unit.socket; then
+		systemctl try-restart $unit.service
+	else
+		systemctl reload-or-restart $unit.service || systemctl restart $unit.service
+	fi
 fi
 
 rm armed

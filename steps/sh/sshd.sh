@@ -93,6 +93,12 @@ await_reload() {
 	unit=sshd
 	! systemctl --quiet is-active ssh.service || unit=ssh
 	systemctl --quiet is-active $unit.service || return 0 # one sshd per connection
+	# One that a socket started cannot bind again, and dies of a reload. Sessions outlast a restart.
+	if systemctl --quiet is-active $unit.socket; then
+		systemctl reset-failed $unit.service
+		systemctl restart $unit.service || fail "sshd did not survive the restart; correct sshd.settings"
+		return
+	fi
 	pid=$(systemctl show --property MainPID $unit.service | cut -d= -f2)
 	image=$(cksum "/proc/$pid/auxv" 2>&1) || true
 	systemctl reload $unit.service || fail "sshd did not survive the reload; correct sshd.settings"

@@ -52,6 +52,9 @@ func newApply() *cobra.Command {
 		Use: "apply PROFILE", Short: "Make the nodes match a profile, then validate the fabric",
 		Example: "  hpcsetup apply alpha\n  hpcsetup apply ./alpha.yaml --yes --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if v.Switch && (noValidate || v.Nodes != "" && !strings.HasPrefix(args[0], profiles.PresetPrefix)) {
+				return usageError{errors.New("--switch follows a validation of the whole cluster, so it does not go with --no-validate or --nodes")}
+			}
 			if yes && (v.json || !hasScreen()) {
 				return v.run(cmd.Context(), args[0])
 			}
@@ -59,7 +62,7 @@ func newApply() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if v.json || !hasScreen() {
+			if v.json || !canConverse() {
 				return usageError{errors.New("nobody is here to confirm the plan; read it with `hpcsetup plan`, then add --yes")}
 			}
 			return runWizard(cmd.Context(), wizard.Options{Profile: profile, Replay: true, Yes: yes, NoValidate: noValidate, Engine: v.Options}, false)
@@ -70,6 +73,7 @@ func newApply() *cobra.Command {
 	v.addBundle(cmd)
 	cmd.Flags().BoolVar(&v.Reboot, "reboot", false, "reboot the nodes that need it, which otherwise end as pending")
 	cmd.Flags().BoolVar(&v.Force, "force", false, "change drivers, reboot and time nodes even where users are at work")
+	cmd.Flags().BoolVar(&v.Switch, "switch", false, "once every node is accepted, make the profile's versions the default modules")
 	cmd.Flags().BoolVar(&noValidate, "no-validate", false, "do not run osu_bw")
 	return cmd
 }
@@ -88,15 +92,22 @@ func applyReport(summary event.Summary) []string {
 }
 
 func newCheck() *cobra.Command {
+	var quiet bool
 	v := &visit{
-		quiet:  true,
-		work:   func(ctx context.Context, run *engine.Run) error { return run.Check(ctx) },
-		report: func(summary event.Summary) []string { return append(text.Problems(summary, 0), text.Checked(summary)) },
+		quiet: true,
+		work:  func(ctx context.Context, run *engine.Run) error { return run.Check(ctx) },
+		report: func(summary event.Summary) []string {
+			if quiet {
+				return text.Problems(summary, 0)
+			}
+			return append(text.Problems(summary, 0), text.Checked(summary))
+		},
 	}
 	cmd := v.command(&cobra.Command{
 		Use: "check PROFILE", Short: "Report drift from a profile and its lock, changing nothing",
 		Long: fmt.Sprintf("Report drift from a profile and its lock, changing nothing. It exits %d if there is drift.", exitDrift),
 	})
+	cmd.Flags().BoolVarP(&quiet, "quiet", "q", false, "print nothing where all is well, as cron likes")
 	cmd.Flags().BoolVar(&v.Deep, "deep", false, "hash every file of the prefixes, where the default compares sizes")
 	return cmd
 }

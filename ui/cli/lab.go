@@ -91,7 +91,7 @@ func newDemo() *cobra.Command {
 	cmd := flags.add(&cobra.Command{
 		Use: "demo", Short: "Start a lab, run the wizard on it, and remove it again", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !yes && !hasScreen() {
+			if !yes && !canConverse() {
 				return usageError{errors.New("the wizard needs a terminal; without one, add --yes")}
 			}
 			return flags.demo(cmd.Context(), yes)
@@ -118,7 +118,7 @@ func (f *labFlags) demo(ctx context.Context, headless bool) error {
 	if headless {
 		err = applyVisit(new(false)).run(ctx, profile.File)
 	} else {
-		err = runWizard(ctx, wizard.Options{Profile: profile}, false)
+		err = runWizard(ctx, wizard.Options{Profile: profile, Fleeting: true}, false)
 	}
 	say("removing the lab")
 	if failed := l.Down(context.WithoutCancel(ctx)); failed != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -43,7 +44,7 @@ func Main(version string) int {
 	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
 		version = info.Main.Version
 	}
-	root, began := newRoot(version), false
+	root, began := Root(version), false
 	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
 	command, err := root.ExecuteContextC(ctx)
 	if code, reported := errors.AsType[exitCode](err); reported || err == nil {
@@ -66,7 +67,8 @@ func Main(version string) int {
 	return code
 }
 
-func newRoot(version string) *cobra.Command {
+// Root is the tree of commands.
+func Root(version string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "hpcsetup [PROFILE]",
 		Short: "Install and validate an HPC stack on a cluster, over SSH",
@@ -83,7 +85,10 @@ Exit codes: 0 all is well, 1 a node is not ok, 2 bad usage or profile, 3 drift, 
 		SilenceErrors: true,
 		RunE:          runWizardCommand,
 	}
-	root.AddCommand(newPlan(), newApply(), newCheck(), newBundle(), newValidate(), newReport(), newCatalog(), newExport(), newDemo(), newLab(), &cobra.Command{
+	root.PersistentFlags().BoolFunc("accessible", "ask and report line by line, for screen readers", func(value string) error {
+		return os.Setenv(accessibleVariable, strings.TrimSuffix(value, "false"))
+	})
+	root.AddCommand(newPlan(), newApply(), newCheck(), newBundle(), newValidate(), newReport(), newRemove(), newHistory(), newCatalog(), newExport(), newSchema(), newDemo(), newLab(), &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) { plain.Print(cmd.OutOrStdout(), "hpcsetup "+version) },
 	})

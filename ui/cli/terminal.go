@@ -18,9 +18,14 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 func canPrompt() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
 
-func hasScreen() bool {
-	return isTerminal(os.Stdin) && isTerminal(os.Stdout) && os.Getenv("TERM") != "dumb"
-}
+func canConverse() bool { return isTerminal(os.Stdin) && isTerminal(os.Stdout) }
+
+// accessibleVariable, if it has a value, has every question asked line by line. --accessible sets it.
+const accessibleVariable = "ACCESSIBLE"
+
+func accessible() bool { return os.Getenv(accessibleVariable) != "" || os.Getenv("TERM") == "dumb" }
+
+func hasScreen() bool { return canConverse() && !accessible() }
 
 // terminal asks the engine's questions between lines of output. Ctrl-C at a prompt calls interrupt.
 type terminal struct{ interrupt func() }
@@ -48,7 +53,7 @@ func (t terminal) confirm(ctx context.Context, lines []string, question string) 
 }
 
 func (t terminal) ask(ctx context.Context, field huh.Field) error {
-	err := huh.NewForm(huh.NewGroup(field)).WithTheme(text.FormTheme).WithOutput(os.Stderr).RunWithContext(ctx)
+	err := huh.NewForm(huh.NewGroup(field)).WithTheme(text.FormTheme).WithOutput(os.Stderr).WithAccessible(accessible()).RunWithContext(ctx)
 	if errors.Is(err, huh.ErrUserAborted) {
 		t.interrupt()
 	}

@@ -31,11 +31,15 @@ func runWizardCommand(cmd *cobra.Command, args []string) (err error) {
 
 // runWizard opens the full screen, and afterwards leaves the result on the ordinary one.
 func runWizard(ctx context.Context, options wizard.Options, showReplay bool) error {
-	if !hasScreen() {
+	if options.Accessible = accessible(); !canConverse() {
 		return usageError{errors.New("the wizard needs a terminal; without one, use `hpcsetup apply PROFILE --yes` or `hpcsetup demo --yes`")}
 	}
 	outcome, err := wizard.Run(ctx, options)
 	if outcome == nil {
+		return err
+	}
+	if outcome.Summary.Nodes == nil {
+		plain.Print(os.Stdout, "Saved. When the cluster is in reach: "+text.Accent.Render(outcome.Replay))
 		return err
 	}
 	plain.Print(os.Stdout, applyReport(outcome.Summary)...)

@@ -4,7 +4,6 @@ package live
 import (
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
@@ -14,13 +13,20 @@ const logLines = 200
 
 // Board takes events from any goroutine. The screen reads it a few times a second, however fast they come.
 type Board struct {
-	mu    sync.Mutex
-	phase string
-	nodes []*node
-	named map[string]*node
-	rows  []event.Row
-	pairs int
-	pace  pace
+	mu      sync.Mutex
+	phase   string
+	nodes   []*node
+	named   map[string]*node
+	rows    []event.Row
+	pairs   int
+	pace    pace
+	tallies []*tally
+	// filter and chosen narrow the list of nodes.
+	filter string
+	chosen map[string]bool
+	// folded holds the failures as they were drawn, for so many nodes and columns.
+	folded    []string
+	foldedFor [2]int
 	// summary is set once the run is over.
 	summary *event.Summary
 }
@@ -54,6 +60,7 @@ func (b *Board) Take(e event.Event) {
 		if n.step, n.waiting = e.Step, ""; e.Done {
 			n.done, n.step = n.done+1, ""
 			n.say("done: " + e.Step)
+			b.tally(e.Step).done++
 		}
 	case event.Percent:
 		n := b.node(e.Node)
@@ -85,7 +92,7 @@ func (b *Board) Take(e event.Event) {
 		n.result.Status, n.result.Reason = event.Failed, e.Rung+": "+e.Reason
 		n.say(n.result.Reason)
 	case event.Summary:
-		b.summary = &e
+		b.summary, b.foldedFor = &e, [2]int{}
 		for name, result := range e.Nodes {
 			b.node(name).result = result
 		}
@@ -97,6 +104,7 @@ func (b *Board) Reset(names []string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.phase, b.nodes, b.named, b.rows, b.pairs, b.pace, b.summary = "", nil, nil, nil, 0, pace{}, nil
+	b.tallies, b.folded, b.foldedFor = nil, nil, [2]int{}
 	for _, name := range names {
 		b.node(name)
 	}
@@ -116,19 +124,36 @@ func (b *Board) Timing() bool {
 	return b.pairs > 0
 }
 
-// Len is the number of nodes.
+// Len is the number of nodes in the list.
 func (b *Board) Len() int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return len(b.nodes)
+	return len(b.listed())
 }
 
-// Log returns the name of the node at an index, and the end of its log.
-func (b *Board) Log(index int) (string, []string) {
+// Name is that of the node at an index of the list, if there is one.
+func (b *Board) Name(index int) string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	n := b.nodes[index]
-	return n.name, append([]string(nil), n.log...)
+	if listed := b.listed(); index < len(listed) {
+		return listed[index].name
+	}
+	return ""
+}
+
+// Log returns the end of a node's.
+func (b *Board) Log(name string) []string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return slices.Clone(b.node(name).log)
+}
+
+func (b *Board) tally(step string) *tally {
+	i := slices.IndexFunc(b.tallies, func(t *tally) bool { return t.step == step })
+	if i < 0 {
+		i, b.tallies = len(b.tallies), append(b.tallies, &tally{step: step})
+	}
+	return b.tallies[i]
 }
 
 func (b *Board) node(name string) *node {
@@ -153,6 +178,7 @@ func (b *Board) expect(plan event.Plan) {
 		for _, name := range change.Nodes {
 			if !change.Removal {
 				b.node(name).steps++
+				b.tally(change.Step).all++
 			}
 		}
 	}
@@ -202,24 +228,4 @@ func (n *node) work() (done, total float64) {
 		return total, total
 	}
 	return done, total
-}
-
-// pace tells the time left from the progress so far, smoothed so that it does not jump about.
-type pace struct {
-	began, updated time.Time
-	left           time.Duration
-}
-
-func (p *pace) update(now time.Time, share float64) (left time.Duration, known bool) {
-	if p.began.IsZero() {
-		p.began = now
-	}
-	elapsed := now.Sub(p.began)
-	if elapsed < 2*time.Second || share < 0.05 {
-		return 0, false
-	}
-	estimate := time.Duration(float64(elapsed) * (1 - share) / share)
-	weight := min(1, now.Sub(p.updated).Seconds()/2)
-	p.left, p.updated = p.left+time.Duration(weight*float64(estimate-p.left)), now
-	return p.left, true
 }

@@ -18,13 +18,25 @@ import (
 func (b *Board) Nodes(cursor, width, height int) []string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	lines := append(b.overall(width), "")
+	lines, listed := b.overall(width), b.listed()
+	if steps := b.byStep(); steps != "" && b.summary == nil {
+		lines = append(lines, steps)
+	}
+	add := func(more []string) {
+		if len(more) > 0 {
+			lines = append(append(lines, ""), more...)
+		}
+	}
+	if add(b.failures(width, height/4)); len(listed) > height-len(lines)-1 && b.filter == "" {
+		add(b.grid(width, max((height-len(lines))/2-2, 1)))
+	}
+	lines = append(lines, "")
 	room := max(height-len(lines), 1)
-	if len(b.nodes) > room {
+	if len(listed) > room {
 		room = max(room-1, 1)
 	}
-	first := max(0, min(cursor-room/2, len(b.nodes)-room))
-	shown, nameWidth := b.nodes[first:min(first+room, len(b.nodes))], b.nameWidth()
+	first := max(0, min(cursor-room/2, len(listed)-room))
+	shown, nameWidth := listed[first:min(first+room, len(listed))], b.nameWidth()
 	for i, n := range shown {
 		pointer, name := "  ", text.Pad(n.name, nameWidth)
 		if first+i == cursor {
@@ -32,13 +44,18 @@ func (b *Board) Nodes(cursor, width, height int) []string {
 		}
 		lines = append(lines, fmt.Sprintf("%s%s  %s %2d/%-2d  %s", pointer, name, n.bar(width/7), n.done, n.steps, n.activity()))
 	}
-	if len(shown) < len(b.nodes) {
-		lines = append(lines, text.Faint.Render(fmt.Sprintf("  nodes %d to %d of %d", first+1, first+len(shown), len(b.nodes))))
+	if len(listed) == 0 {
+		lines = append(lines, text.Faint.Render("  no node fits the filter"))
+	} else if len(shown) < len(listed) {
+		lines = append(lines, text.Faint.Render(fmt.Sprintf("  nodes %d to %d of %d", first+1, first+len(shown), len(listed))))
 	}
 	return lines
 }
 
 func (b *Board) nameWidth() int {
+	if len(b.nodes) == 0 {
+		return 0
+	}
 	return len(slices.MaxFunc(b.nodes, func(x, y *node) int { return len(x.name) - len(y.name) }).name)
 }
 
@@ -67,8 +84,11 @@ func (b *Board) overall(width int) []string {
 		figures = append(figures, text.Bad.Render(fmt.Sprint(stopped, " not ok")))
 	}
 	figures = append(figures, text.Bytes(moved)+" moved")
-	if left, known := b.pace.update(time.Now(), share); known && share < 1 {
-		figures = append(figures, "about "+text.Duration(max(left, 10*time.Second).Round(5*time.Second))+" left")
+	if b.pace.update(time.Now(), share, moved); b.pace.bytesPerSecond > 1e4 && share < 1 {
+		figures = append(figures, text.Bytes(int64(b.pace.bytesPerSecond))+"/s")
+	}
+	if b.pace.left > 0 && share < 1 {
+		figures = append(figures, "about "+text.Duration(max(b.pace.left, 10*time.Second).Round(5*time.Second))+" left")
 	}
 	return []string{fmt.Sprintf("%s %3.0f%%", bar(share, width-5, text.Accent), 100*share), strings.Join(figures, text.Faint.Render(" · "))}
 }

@@ -1,8 +1,6 @@
 package plain
 
 import (
-	"encoding/json"
-	"fmt"
 	"io"
 	"sync"
 
@@ -13,12 +11,9 @@ import (
 func JSON(w io.Writer) event.Sink {
 	var mu sync.Mutex
 	return func(e event.Event) {
-		fields, err := json.Marshal(e)
-		if err != nil {
-			panic(err) // events are plain data
-		}
+		line := event.Line(e)
 		mu.Lock()
 		defer mu.Unlock()
-		fmt.Fprintf(w, "{\"type\":%q,%s\n", e.Type(), fields[1:])
+		_, _ = w.Write(line)
 	}
 }

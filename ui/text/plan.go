@@ -24,6 +24,12 @@ func Plan(plan event.Plan, width int) []string {
 	if len(plan.Stack) > 0 {
 		section(Bold.Render(strings.Join(plan.Stack, " · ")))
 	}
+	if len(plan.Upgrades) > 0 {
+		section(Bold.Render("Versions") + " (one node goes first; an old prefix stays, and is the default until you apply with --switch)")
+	}
+	for _, upgrade := range plan.Upgrades {
+		lines = append(lines, "  "+Bad.Render("- "+upgrade.Component+": "+upgrade.From), "  "+Good.Render("+ "+upgrade.Component+": "+upgrade.To))
+	}
 	list := func(title string, style lipgloss.Style, items []event.Blocker) {
 		if len(items) > 0 {
 			section(title)

@@ -78,6 +78,17 @@ func Applied(summary event.Summary) string {
 	return fmt.Sprintf("Applied %s on %s%s", Count(steps, "step"), Count(nodes, "node"), took(summary))
 }
 
+// Removed says from how many nodes.
+func Removed(summary event.Summary) string {
+	nodes := 0
+	for _, result := range summary.Nodes {
+		if result.Changed > 0 && result.Status == event.OK {
+			nodes++
+		}
+	}
+	return "Removed hpcsetup's changes from " + Count(nodes, "node") + took(summary)
+}
+
 // Checked says how many nodes match.
 func Checked(summary event.Summary) string {
 	matching := 0

@@ -23,7 +23,9 @@ func (s *session) fill() {
 		s.Profile = &profiles.Profile{Version: profiles.Version}
 	}
 	if a, p := &s.answers, s.Profile; !a.filled {
-		a.filled = true
+		if a.filled = true; a.start != draftFile() {
+			s.markSaved()
+		}
 		a.head, a.compute = p.Nodes.Head, computeText(p.Nodes)
 		a.jump, a.user, a.config = strings.Join(p.SSH.Jump, ", "), p.SSH.User, p.SSH.Config
 		a.settings, a.users, a.osuCopy = settingsText(p.SSHD.Settings), strings.Join(p.Users, ", "), p.Stack.OSU.URL

@@ -40,7 +40,7 @@ func BenchmarkKeyInLiveView(b *testing.B) {
 	}
 	defer func(all []stage) { stages = all }(stages)
 	stages = []stage{{open: func(*session) screen {
-		return &install{task: task{session: s, do: func(context.Context) error { select {} }}}
+		return newInstall(s, func(context.Context) error { select {} })
 	}}}
 	keys, keyboard := io.Pipe()
 	screen := vt.NewSafeEmulator(160, 50)

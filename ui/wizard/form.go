@@ -1,6 +1,7 @@
 package wizard
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -13,8 +14,9 @@ import (
 
 // form is a screen of huh fields under a few lines of introduction.
 type form struct {
-	form  *huh.Form
-	intro func(width int) []string
+	form   *huh.Form
+	fields []huh.Field
+	intro  func(width int) []string
 	// done is called when the form is submitted, and left when Esc abandons it.
 	done, left    func()
 	width, height int
@@ -31,6 +33,8 @@ func newForm(done func(), fields ...huh.Field) *form {
 	keys.Input.Next.SetKeys("enter", "tab", "down")
 	keys.Input.Prev.SetKeys("shift+tab", "up")
 	keys.Input.Prev.SetHelp("↑", toPrevious)
+	keys.Input.AcceptSuggestion.SetKeys("right", "ctrl+e")
+	keys.Input.AcceptSuggestion.SetHelp("→", "complete")
 	keys.Select.Prev.SetHelp("shift+tab", toPrevious)
 	keys.Input.Next.SetHelp("enter", toNext)
 	keys.Select.Next.SetHelp("enter", toNext)
@@ -39,8 +43,8 @@ func newForm(done func(), fields ...huh.Field) *form {
 	keys.MultiSelect.Submit.SetHelp("enter", "continue")
 	keys.Select.Submit.SetHelp("enter", "choose")
 	return &form{
-		form:  huh.NewForm(huh.NewGroup(fields...)).WithTheme(text.FormTheme).WithKeyMap(keys).WithShowHelp(false).WithShowErrors(false),
-		intro: func(int) []string { return nil }, done: done, left: func() {},
+		form:   huh.NewForm(huh.NewGroup(fields...)).WithTheme(text.FormTheme).WithKeyMap(keys).WithShowHelp(false).WithShowErrors(false),
+		fields: fields, intro: func(int) []string { return nil }, done: done, left: func() {},
 	}
 }
 
@@ -70,7 +74,7 @@ func (f *form) Update(msg tea.Msg) tea.Cmd {
 	_, cmd := f.form.Update(msg)
 	// huh changes field by a message, which fast typing overtakes: the start of one answer would end the last.
 	switch {
-	case f.form.State == huh.StateCompleted:
+	case f.submitted():
 		f.done()
 		return next(f)
 	case does == toPrevious:
@@ -79,6 +83,19 @@ func (f *form) Update(msg tea.Msg) tea.Cmd {
 		return f.form.NextField()
 	}
 	return cmd
+}
+
+func (f *form) submitted() bool { return f.form.State == huh.StateCompleted }
+
+func isInput(field huh.Field) bool {
+	_, is := field.(*huh.Input)
+	return is
+}
+
+// Typing is true where a ? would be part of an answer.
+func (f *form) Typing() bool {
+	field := f.form.GetFocusedField()
+	return f.usesEsc() || isInput(field) && field.GetValue() != ""
 }
 
 func (f *form) meaning(pressed tea.KeyPressMsg) string {
@@ -125,7 +142,8 @@ func (f *form) Keys() []key.Binding {
 // input is a line of text, which is trimmed before it is checked.
 func input(title, placeholder string, value *string, check func(string) error) *huh.Input {
 	return huh.NewInput().Title(title).Placeholder(placeholder).Value(value).Validate(func(text string) error {
-		return check(strings.TrimSpace(text))
+		*value = cmp.Or(text, *value) // line by line, the value is set only afterwards, and Enter alone keeps it
+		return check(strings.TrimSpace(*value))
 	})
 }
 

@@ -39,12 +39,10 @@ var stages = []stage{
 	{trail: "OFED", open: openComponent("ofed", "Which RDMA stack (OFED)?"), question: true},
 	{trail: "OFED", open: openRails, question: true},
 	{trail: "MPI", open: openComponent("mpi", "Which MPI?"), question: true},
-	{trail: "MPI", open: openOSU, question: true},
 	{trail: "MPI", open: openOptions, question: true},
 	{trail: "sshd", open: openAccess, question: true},
 	{trail: "Review", open: openPlanning, work: true},
 	{trail: "Review", open: openReview},
-	{trail: "Save", open: openSave, question: true},
 	{trail: "Install", open: openInstall},
 }
 
@@ -125,6 +123,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if msg.String() == "ctrl+c" {
 			return m, m.stop()
 		}
+		if typist, ok := m.screen.(interface{ Typing() bool }); m.prompt == nil && (msg.String() == "f1" || msg.String() == "?" && (!ok || !typist.Typing())) {
+			m.prompt = newHelp(stages[m.at].trail, m.screen.Keys())
+			return m, nil
+		}
 		return m, m.top().Update(msg)
 	}
 	if m.prompt != nil {
@@ -158,7 +160,15 @@ func (m *model) View() tea.View {
 	body = append(body, make([]string, max(0, height-len(body)))...)[:height]
 	keys := help.New()
 	keys.Styles.ShortKey, keys.Styles.ShortDesc, keys.Styles.ShortSeparator = lipgloss.NewStyle(), text.Faint, text.Faint
-	lines := slices.Concat([]string{m.trail(), ""}, body, []string{"", keys.ShortHelpView(append(m.top().Keys(), hint("ctrl+c", "quit")))})
+	always := []key.Binding{hint("?", "help"), hint("ctrl+c", "quit")}
+	if m.prompt != nil {
+		always = always[1:]
+	}
+	// The screen's own keys give way first: help lists them all.
+	footer := keys.ShortHelpView(always)
+	keys.SetWidth(width - ansi.StringWidth(footer) - 3)
+	footer = keys.ShortHelpView(m.top().Keys()) + text.Faint.Render(" • ") + footer
+	lines := slices.Concat([]string{m.trail(), ""}, body, []string{"", footer})
 	for i, line := range lines {
 		lines[i] = " " + ansi.Truncate(line, width, "…")
 	}
@@ -170,12 +180,12 @@ func (m *model) View() tea.View {
 func (m *model) trail() string {
 	var names []string
 	for _, stage := range stages {
-		style := text.Faint
+		name := text.Faint.Render(stage.trail)
 		if stage.trail == stages[m.at].trail {
-			style = text.Accent.Bold(true).Underline(true)
+			name = text.Accent.Bold(true).Render("[" + stage.trail + "]")
 		}
 		if !stage.question || !m.session.Replay {
-			names = append(names, style.Render(stage.trail))
+			names = append(names, name)
 		}
 	}
 	return text.Bold.Render("hpcsetup") + "   " + strings.Join(slices.Compact(names), text.Faint.Render(" › "))

@@ -5,11 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/catalog"
+	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+	"github.com/hpcsetup/hpcsetup/profiles/resolve"
+	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps/engine"
 	"github.com/hpcsetup/hpcsetup/ui/text"
 )
@@ -18,6 +23,11 @@ func openNodes(s *session) screen {
 	s.fill()
 	a, p := &s.answers, s.Profile
 	var named profiles.Nodes
+	known := slices.DeleteFunc(remote.ConfiguredHosts(p.SSH.Config), func(host string) bool { return !hostlist.Valid(host) })
+	intro := []string{"Name the nodes as you would to ssh. Nothing changes until you accept a plan."}
+	if len(known) > 0 {
+		intro = append(intro, text.Faint.Render(ansi.Truncate("Your ssh_config has "+hostlist.Fold(known), s.width-4, "…")))
+	}
 	return newForm(func() {
 		if a.compute != computeText(p.Nodes) {
 			p.Nodes = named
@@ -30,12 +40,12 @@ func openNodes(s *session) screen {
 				named, err = parseCompute(answer)
 			}
 			return err
-		}),
-		input("Head node", "the first compute node", &a.head, profiles.Optional(profiles.CheckHost)),
-		input("Jump hosts", "as ssh_config says; or ops@gate.example.org, login1", &a.jump, eachWord(profiles.CheckJump)),
+		}).Suggestions(hostlist.Ranges(known)),
+		input("Head node", "the first compute node", &a.head, profiles.Optional(profiles.CheckHost)).Suggestions(known),
+		input("Jump hosts", "as ssh_config says; or ops@gate.example.org, login1", &a.jump, eachWord(profiles.CheckJump)).Suggestions(known),
 		input("Log in as", "as ssh_config says; needs root or sudo", &a.user, profiles.Optional(profiles.CheckLogin)),
 		input("ssh_config", "your own", &a.config, profiles.Optional(checkLocalFile)),
-	).saying("Name the nodes as you would to ssh. Nothing changes until you accept a plan.")
+	).saying(intro...)
 }
 
 // pick divides a file from the group or column to take from it.
@@ -67,19 +77,39 @@ func parseCompute(answer string) (profiles.Nodes, error) {
 func checkLocalFile(path string) error { return profiles.CheckReadable(profiles.LocalPath(".", path)) }
 
 func openProbe(s *session) screen {
-	return newWork(s, func(ctx context.Context) (err error) {
-		if s.run != nil {
-			s.run.Close()
+	s.offline = false
+	w := newWork(s, s.probe)
+	if !s.Replay {
+		w.offline = s.goOffline
+	}
+	return w
+}
+
+func (s *session) probe(ctx context.Context) error {
+	run, err := engine.New(s.Profile, s.Engine)
+	if err != nil {
+		return err
+	}
+	if s.run != nil {
+		s.run.Close()
+	}
+	s.run = run
+	if err := run.Probe(ctx); err != nil {
+		return err
+	}
+	s.found = found{computing: run.Computing(), summary: run.Summary(), resolver: run.Resolver}
+	if s.found.names, s.found.nodes = run.Answered(); len(s.found.names) == 0 && !s.Replay {
+		return errors.New(ansi.Strip(strings.Join(text.Problems(s.found.summary, 0), "\n")))
+	}
+	return nil
+}
+
+func (s *session) goOffline() {
+	s.offline, s.found = true, found{resolver: func() (resolve.Resolver, error) {
+		known, err := catalog.Load(s.Profile.Catalog)
+		if err != nil || s.Profile.Stack.OS == "" {
+			return resolve.Resolver{Catalog: known}, err
 		}
-		if s.run, err = engine.New(s.Profile, s.Engine); err != nil {
-			return err
-		}
-		if err := s.run.Probe(ctx); err != nil {
-			return err
-		}
-		if names, _ := s.run.Answered(); len(names) == 0 && !s.Replay {
-			return errors.New(ansi.Strip(strings.Join(text.Problems(s.run.Summary(), 0), "\n")))
-		}
-		return nil
-	})
+		return resolve.Offline(known, s.Profile, "x86_64")
+	}}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	tea "charm.land/bubbletea/v2"
 	"charm.land/huh/v2"
 
 	"github.com/hpcsetup/hpcsetup/remote"
@@ -16,7 +15,7 @@ import (
 type promptMsg struct{ screen }
 
 // operator answers the engine's questions inside the wizard.
-type operator struct{ program *tea.Program }
+type operator struct{ show func(context.Context, screen) }
 
 func (o operator) Secret(ctx context.Context, question string) (string, error) {
 	var secret string
@@ -53,12 +52,12 @@ func (o operator) confirm(ctx context.Context, yes, no string, lines func(width 
 
 func (o operator) ask(ctx context.Context, open func(decided func(bool)) screen) bool {
 	answer := make(chan bool, 1)
-	o.program.Send(promptMsg{open(func(accepted bool) {
+	o.show(ctx, open(func(accepted bool) {
 		select {
 		case answer <- accepted:
 		default:
 		}
-	})})
+	}))
 	select {
 	case accepted := <-answer:
 		return accepted

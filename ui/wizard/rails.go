@@ -16,7 +16,7 @@ import (
 // openRails proposes the ports that carry MPI. Once they are in the profile, a later run misses one that has gone from every node.
 // Nodes of several models have no one answer, and are left to each validation.
 func openRails(s *session) screen {
-	fabric, nodes := &s.Profile.Fabric, s.run.Computing()
+	fabric, nodes := &s.Profile.Fabric, s.found.computing
 	offers := rails.Propose(nodes)
 	proposed := rails.Proposed(offers)
 	if fabric.Transport == profiles.TCP || len(proposed) == 0 || slices.ContainsFunc(nodes, func(n facts.Node) bool { return n.Model != nodes[0].Model }) {

@@ -15,6 +15,9 @@ func openStart(s *session) screen {
 	}
 	s.answers.offered = true
 	options := []huh.Option[string]{huh.NewOption("A new cluster", "")}
+	if hasDraft() {
+		options = append(options, huh.NewOption("The draft that you left", draftFile()))
+	}
 	for _, name := range profiles.Saved() {
 		options = append(options, huh.NewOption("Saved: "+name, profiles.SavedFile(name)))
 	}
@@ -29,7 +32,9 @@ func openStart(s *session) screen {
 		}
 		return "You can change every answer on the way."
 	}, &choice).Validate(func(name string) (err error) {
-		if loaded = nil; name != "" {
+		if loaded = nil; name == draftFile() {
+			loaded, err = loadDraft()
+		} else if name != "" {
 			loaded, err = profiles.Load(name)
 		}
 		return err

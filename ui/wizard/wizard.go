@@ -2,16 +2,22 @@
 package wizard
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/resolve"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps/engine"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/ui/live"
+	"github.com/hpcsetup/hpcsetup/ui/plain"
+	"github.com/hpcsetup/hpcsetup/ui/text"
 )
 
 // Options say where the wizard starts.
@@ -21,6 +27,8 @@ type Options struct {
 	// Replay skips the questions, and Yes the review and the last screen too.
 	Replay, Yes bool
 	NoValidate  bool
+	// Accessible asks line by line. Fleeting is for a cluster that will be gone, and so leaves no draft.
+	Accessible, Fleeting bool
 	// Engine is given its Emit and Operator here.
 	Engine engine.Options
 }
@@ -30,6 +38,7 @@ var ErrDeclined = errors.New("nothing was changed")
 
 // Outcome is what the wizard leaves to print.
 type Outcome struct {
+	// Summary has no nodes where the profile was written without its cluster.
 	Summary event.Summary
 	// Replay is the command that applies the profile again.
 	Replay string
@@ -44,6 +53,11 @@ type session struct {
 	// width is the terminal's.
 	width   int
 	answers answers
+	// saved is the profile's text as it is on disk.
+	saved []byte
+	// offline is true once the operator has gone on without the cluster.
+	offline bool
+	found   found
 	run     *engine.Run
 	plan    event.Plan
 
@@ -51,33 +65,55 @@ type session struct {
 	err     error
 }
 
+// found is what the questions know of the cluster.
+type found struct {
+	names            []string
+	nodes, computing []facts.Node
+	summary          event.Summary
+	resolver         func() (resolve.Resolver, error)
+}
+
 // Run shows the wizard until the operator leaves it. The outcome is nil if no node was reached for in earnest.
 func Run(ctx context.Context, options Options) (*Outcome, error) {
 	ctx, interrupt := context.WithCancel(ctx)
 	defer interrupt()
 	s := &session{Options: options, ctx: ctx, width: 80, board: &live.Board{}, err: ErrDeclined}
-	program := tea.NewProgram(newModel(s, interrupt), tea.WithoutSignalHandler())
-	s.Engine.Emit, s.Engine.Operator = s.board.Take, operator{program}
-	// Work is given time to stop, so that the summary can say where each node stands.
-	defer context.AfterFunc(ctx, func() { program.Send(interruptMsg{}) })()
-	_, err := program.Run()
+	var err error
+	if s.Accessible {
+		s.recite()
+	} else {
+		err = s.show(interrupt)
+	}
 	if s.run != nil {
 		s.run.Close()
 	}
-	if err != nil {
-		return nil, err
+	if kept, failure := s.keepDraft(); failure != nil {
+		plain.Print(os.Stderr, "Your answers could not be kept: "+failure.Error())
+	} else if kept {
+		plain.Print(os.Stderr, "Your answers are kept as a draft, which "+text.Accent.Render("hpcsetup")+" offers when it starts.")
 	}
-	if ctx.Err() != nil {
-		return s.outcome, ctx.Err()
+	return s.outcome, cmp.Or(err, ctx.Err(), s.err)
+}
+
+func (s *session) show(interrupt func()) error {
+	program := tea.NewProgram(newModel(s, interrupt), tea.WithoutSignalHandler())
+	s.Engine.Emit, s.Engine.Operator = s.board.Take, operator{func(_ context.Context, prompt screen) { program.Send(promptMsg{prompt}) }}
+	// Work is given time to stop, so that the summary can say where each node stands.
+	defer context.AfterFunc(s.ctx, func() { program.Send(interruptMsg{}) })()
+	_, err := program.Run()
+	return err
+}
+
+func (s *session) replay() string {
+	command := "hpcsetup apply " + shell.Quote(s.Profile.Handle())
+	if s.Profile.File == "" {
+		command += " --nodes " + shell.Quote(s.Engine.Nodes)
 	}
-	return s.outcome, s.err
+	return command
 }
 
 // conclude records how the run stands.
 func (s *session) conclude(err error) {
-	s.outcome, s.err = &Outcome{Summary: s.run.Summary(), Replay: "hpcsetup apply " + shell.Quote(s.Profile.Handle())}, err
-	if s.Profile.File == "" {
-		s.outcome.Replay += " --nodes " + shell.Quote(s.Engine.Nodes)
-	}
+	s.outcome, s.err = &Outcome{Summary: s.run.Summary(), Replay: s.replay()}, err
 	s.board.Take(s.outcome.Summary)
 }

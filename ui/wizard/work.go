@@ -59,6 +59,8 @@ func (t *task) status() string {
 type work struct {
 	task
 	leaving bool
+	// offline, if set, is a way on after a failure.
+	offline func()
 }
 
 func newWork(s *session, do func(context.Context) error) *work {
@@ -85,6 +87,9 @@ func (w *work) Update(msg tea.Msg) tea.Cmd {
 		return back(w)
 	case pressed.String() == "enter" && w.err != nil:
 		return w.Init()
+	case pressed.String() == "o" && w.err != nil && w.offline != nil:
+		w.offline()
+		return next(w)
 	}
 	return cmd
 }
@@ -97,12 +102,17 @@ func (w *work) View(width, _ int) string {
 	for line := range strings.Lines(w.err.Error()) {
 		lines = append(lines, text.Hang(text.Bad.Render("✗ "), strings.TrimSpace(line), width)...)
 	}
+	if w.offline != nil {
+		lines = append(lines, "", "You can write the profile without the cluster, and apply it later.")
+	}
 	return strings.Join(lines, "\n")
 }
 
 func (w *work) Keys() []key.Binding {
 	if w.err != nil {
-		return []key.Binding{hint("enter", "try again"), hint("esc", "back")}
+		without := hint("o", "go on without it")
+		without.SetEnabled(w.offline != nil)
+		return []key.Binding{hint("enter", "try again"), without, hint("esc", "back")}
 	}
 	return []key.Binding{hint("esc", "back")}
 }
