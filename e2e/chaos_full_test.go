@@ -125,15 +125,18 @@ func TestChaos(t *testing.T) {
 		// Up to four applies in a row are struck, each while it repairs what the last left.
 		var story []string
 		for left := whole; len(story) < 4; {
-			run, ended := Start(t, apply...), make(chan Result, 1)
+			run, ended, began := Start(t, apply...), make(chan Result, 1), time.Now()
 			go func() { ended <- run.End() }()
 			after := time.Duration(c.random.Int64N(int64(left)))
 			select {
 			case result := <-ended:
 				require.Zero(t, result.Code, "after %v\n%s", story, result.Stdout)
+				if story == nil {
+					whole = time.Since(began)
+				}
 			case <-time.After(after):
 				fault, mend := c.strike(run)
-				story, struck, left = append(story, fmt.Sprintf("%s at %.1f s", fault, after.Seconds())), struck+1, max(left-after/2, whole/3)
+				story, struck, left = append(story, fmt.Sprintf("%s at %.1f s", fault, after.Seconds())), struck+1, max(left-after, whole/5)
 				counts[fault]++
 				select {
 				case <-ended:

@@ -52,3 +52,21 @@ func TestWizardLeavesTheTerminalAsItWasAfterCtrlC(t *testing.T) {
 	term.Expect("> gpu[1-3]").Type(Enter, Enter, Enter, Enter, Enter).Expect("jump host 127.0.0.1", "try again")
 	term.Type(Esc).Expect("> gpu[1-3]").Type(CtrlC).Exits(130)
 }
+
+func TestAProfileIsWrittenWithNoClusterInReachAndADraftIsKept(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("XDG_STATE_HOME", dir)
+	Write(t, dir+"/hosts.ini", "[login]\nhead\n[gpu]\ngpu[1:3]\n")
+	profile := Write(t, dir+"/p.yaml", "# Ours.\n"+closedJump(t)+"stack: {}\n")
+	term := Open(t, profile).Expect("> gpu[1-3]").Type(CtrlU, dir+"/hosts.ini", Enter).Expect("several groups")
+	term.Type("#gpu", Enter, Enter, Enter, Enter, Enter).Expect("without the cluster").Type("o")
+	term.Expect("Which operating system?").Type("?").Expect("Help: OS").Type(Esc).Expect("Which operating system?").Type("/rocky linux 9", Enter)
+	term.Expect("Which CUDA?", "› Let the nodes decide").Type(CtrlC).Expect("kept as a draft").Exits(130)
+	assert.NotContains(t, Read(t, profile), "rocky")
+
+	// Line by line, the terminal holds answers that are typed ahead.
+	nodes, stack, sshd := strings.Repeat(Enter, 5), strings.Repeat(Enter, 4), "no"+strings.Repeat(Enter, 6)
+	Open(t, "--accessible").Type("2", Enter, nodes, "y", Enter, stack, "0", Enter, sshd, "y", Enter, Enter).Expect("Saved. When the cluster is in reach").Exits(0)
+	assert.Regexp(t, `^# Ours.\n(?s).*from: ./hosts.ini\s+group: gpu.*os: rocky@9.*root_login: .?no`, Read(t, profile))
+	assert.NoFileExists(t, dir+"/hpcsetup/draft.yaml")
+}

@@ -33,6 +33,8 @@ type link struct {
 	closed   chan struct{}
 	dial     func(ctx context.Context, network, address string) (net.Conn, error)
 	close    func()
+	// system is true where the system's ssh has logged in.
+	system bool
 	// carrier is true once hosts are reached through it.
 	carrier atomic.Bool
 }
@@ -52,9 +54,8 @@ var errKeySeen = errors.New("the host's key is right")
 
 // connect logs in to a host, directly or through via. Hosts of one realm are expected to share a password.
 func (p *Pool) connect(ctx context.Context, e *endpoint, via *link, realm string) (*link, error) {
-	l := &link{endpoint: e, via: via, closed: make(chan struct{})}
-	system := p.needsOpenSSH(ctx, e)
-	err := p.handshake(ctx, l, realm, func(login *login, stream net.Conn) (*ssh.Client, error) { return login.builtin(stream, l, system) })
+	l := &link{endpoint: e, via: via, closed: make(chan struct{}), system: p.needsOpenSSH(ctx, e)}
+	err := p.handshake(ctx, l, realm, (*login).builtin)
 	if errors.Is(err, errKeySeen) {
 		err = p.handshake(ctx, l, realm, (*login).throughOpenSSH)
 	} else if err == nil {
@@ -97,7 +98,7 @@ func (p *Pool) try(ctx context.Context, l *link, realm string, logIn func(*login
 	})
 	defer clock.Stop()
 	keep := context.AfterFunc(handshakeCtx, func() { stream.Close() })
-	login := &login{ctx: ctx, pool: p, endpoint: e, clock: clock, hangUp: cancel, password: p.secrets.attempt("login " + e.get("user") + "@" + realm)}
+	login := &login{ctx: ctx, pool: p, link: l, clock: clock, hangUp: cancel, password: p.secrets.attempt("login " + e.get("user") + "@" + realm)}
 	client, err := logIn(login, stream)
 	login.finish(err == nil)
 	if !keep() {
@@ -118,7 +119,7 @@ func (p *Pool) try(ctx context.Context, l *link, realm string, logIn func(*login
 
 var hungUp = regexp.MustCompile(`exchange_identification|Connection (reset|closed) by`)
 
-func (l *login) builtin(stream net.Conn, to *link, onlyForKey bool) (*ssh.Client, error) {
+func (l *login) builtin(stream net.Conn) (*ssh.Client, error) {
 	known, err := l.pool.known.of(l.endpoint)
 	if err != nil {
 		return nil, err
@@ -129,10 +130,10 @@ func (l *login) builtin(stream net.Conn, to *link, onlyForKey bool) (*ssh.Client
 		// Go would otherwise prefer a type of key that is not on file, and call it a changed key.
 		HostKeyAlgorithms: known.algorithms(),
 		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) error {
-			if err := known.verify(key); err != nil || to.hostKey != "" && !onlyForKey {
+			if err := known.verify(key); err != nil || l.hostKey != "" && !l.system {
 				return err
 			}
-			if to.hostKey = keyLine(key); onlyForKey {
+			if l.hostKey = keyLine(key); l.system {
 				return errKeySeen
 			}
 			return nil

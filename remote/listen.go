@@ -15,8 +15,10 @@ import (
 // listen takes connections to a loopback port of the node. Where sshd does not forward, the node's own ssh holds the port,
 // and brings them here over the standard streams of a command.
 func (c *Conn) listen() (net.Listener, error) {
-	if listener, err := c.client.Listen("tcp", "127.0.0.1:0"); err == nil {
-		return listener, nil
+	if !c.system { // a master never passes the answer on
+		if listener, err := c.client.Listen("tcp", "127.0.0.1:0"); err == nil {
+			return listener, nil
+		}
 	}
 	key, err := ecdsa.GenerateKey(elliptic.P256(), nil)
 	if err != nil {

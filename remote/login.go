@@ -15,15 +15,14 @@ import (
 
 // login is the authentication of one handshake.
 type login struct {
-	ctx      context.Context //nolint:containedctx // ssh's callbacks take none
-	pool     *Pool
-	endpoint *endpoint
+	ctx  context.Context //nolint:containedctx // ssh's callbacks take none
+	pool *Pool
+	*link
 	clock    *time.Timer
 	hangUp   func(error)
 	password *attempt
 	// unlock is the PIN or passphrase that the system's ssh has asked for.
 	unlock *attempt
-	system bool
 }
 
 var (

@@ -45,7 +45,6 @@ printf %s "$1" >question
 
 // throughOpenSSH has the system's ssh log in over a stream, and speaks to the host through that as its master.
 func (l *login) throughOpenSSH(stream net.Conn) (client *ssh.Client, err error) {
-	l.system = true
 	// A socket's path must be short.
 	dir, err := os.MkdirTemp("/tmp", "hpcsetup-")
 	if err != nil {

@@ -19,7 +19,6 @@ const (
 	Esc   = "\x1b"
 	Tab   = "\t"
 	Down  = "\x1b[B"
-	Right = "\x1b[C"
 	CtrlC = "\x03"
 	CtrlU = "\x15"
 )

@@ -50,6 +50,8 @@ func Parse(name, text string, q Query) ([]Host, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
 	parse, hasGroups := parseList, true
 	switch name = strings.ToLower(name); {
+	case strings.TrimSpace(text) == "":
+		return nil, errors.New("it is empty")
 	case strings.HasPrefix(text, "PK\x03\x04") || strings.ContainsRune(text, 0):
 		return nil, errors.New("it is not text; save it as CSV or plain text, in UTF-8")
 	case slurmLine.MatchString(text):

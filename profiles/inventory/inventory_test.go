@@ -111,6 +111,8 @@ func TestWhatIsAmbiguousOrTooLargeIsRefused(t *testing.T) {
 		"all:\n  hosts: [n1, n2]\n":               "line 2: in an Ansible inventory, hosts takes",
 		"ClusterName=a\nInclude loop.conf\n":      "includes itself",
 		"ClusterName=a\nInclude gone.conf\n":      "line 2: the included gone.conf: no such file",
+		"NodeName=\nNodeName=n2\n":                "line 1: write the nodes as in",
+		"NodeName=n1 n2\n":                        "line 1: write the nodes as in",
 		"PK\x03\x04":                              "save it as CSV",
 		"# nothing\n":                             "names no node",
 		bomb:                                      "aliases expand",

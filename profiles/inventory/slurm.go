@@ -90,8 +90,11 @@ func (c *slurmConf) readLine(line string) error {
 		}
 		return c.defaults[key]
 	}
-	switch {
-	case strings.EqualFold(set["nodename"], "default"):
+	stray := strings.TrimSpace(slurmSetting.ReplaceAllString(line, ""))
+	switch name, isNodes := set["nodename"]; {
+	case isNodes && (name == "" || stray != "" || strings.Contains(name, "=")):
+		return errors.New("write the nodes as in NodeName=gpu[01-16] CPUs=64, with no space in a value")
+	case strings.EqualFold(name, "default"):
 		c.defaults["state"] = inherit("state")
 	case strings.EqualFold(set["partitionname"], "default"):
 		c.defaults["nodes"] = inherit("nodes")

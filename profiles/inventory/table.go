@@ -77,7 +77,7 @@ func readColumn(rows *csv.Reader, at, width int, heading string) (hosts []Host, 
 		switch {
 		case plain(cell) == heading: // it is repeated on each page
 		case len(row) < width && len(row) == 1 || len(row) > width && strings.Join(row[width:], "") != "":
-			return nil, onLine(line-1, fmt.Errorf("it has %d cells, and the headings %d; remove it if it is no node", len(row), width))
+			return nil, onLine(line-1, fmt.Errorf("it does not have the table's %d columns; remove it if it is no node", width))
 		case err != nil:
 			return nil, onLine(line-1, err)
 		case len(names) == 0 || len(names) > 1 && !strings.Contains(cell, "["):

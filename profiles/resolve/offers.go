@@ -46,6 +46,7 @@ func (r Resolver) Offers(key string) ([]Offer, error) {
 	}
 	unasked, _ := s.meeting(key, profiles.Component{})
 	best := cmp.Or(outcome(s.trying(key, unasked...)), profiles.None)
+	anyway, _ := s.trying(key, Part{}).run(keys)
 	var offers []Offer
 	for _, option := range s.everything(key) {
 		offer := Offer{Label: cmp.Or(option.Label(), "None"), Note: option.Note, Choice: option.Choice()}
@@ -55,7 +56,7 @@ func (r Resolver) Offers(key string) ([]Offer, error) {
 		}
 		if stack, refusal := s.trying(key, option).run(keys); refusal != nil {
 			offer.Clash = refusal.words
-		} else if brought := s.brought(stack, key); brought != "" {
+		} else if brought := s.brought(stack, anyway, key); brought != "" {
 			offer.Note = strings.TrimSuffix("with "+brought+"; "+offer.Note, "; ")
 		}
 		offers = append(offers, offer)
@@ -79,10 +80,10 @@ func (s *search) everything(key string) []Part {
 }
 
 // brought names the parts that are in a stack only because one component needs them.
-func (s *search) brought(stack Stack, key string) string {
+func (s *search) brought(stack, anyway Stack, key string) string {
 	var labels []string
 	for _, part := range stack.Parts {
-		if part.Component != key && !s.options[part.Component][0].present() {
+		if part.Component != key && !anyway.Has(part.Component) && !s.options[part.Component][0].present() {
 			labels = append(labels, part.Label())
 		}
 	}

@@ -15,6 +15,7 @@ type answers struct {
 
 	head, compute, jump, user, config string
 	settings, users, osuCopy, saveAs  string
+	sshd                              profiles.SSHD
 }
 
 // fill starts the answers from the profile, once.
@@ -27,6 +28,7 @@ func (s *session) fill() {
 			s.markSaved()
 		}
 		a.head, a.compute = p.Nodes.Head, computeText(p.Nodes)
+		a.sshd = p.SSHD
 		a.jump, a.user, a.config = strings.Join(p.SSH.Jump, ", "), p.SSH.User, p.SSH.Config
 		a.settings, a.users, a.osuCopy = settingsText(p.SSHD.Settings), strings.Join(p.Users, ", "), p.Stack.OSU.URL
 	}

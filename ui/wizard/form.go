@@ -17,6 +17,8 @@ type form struct {
 	form   *huh.Form
 	fields []huh.Field
 	intro  func(width int) []string
+	// detail is what there is to say of the entry under the cursor.
+	detail func() string
 	// done is called when the form is submitted, and left when Esc abandons it.
 	done, left    func()
 	width, height int
@@ -128,6 +130,9 @@ func (f *form) View(width, height int) string {
 	lines = append(lines, strings.TrimRight(f.form.View(), " \n"))
 	for _, fault := range f.form.Errors() {
 		lines = append(lines, text.Hang(text.Bad.Render("✗ "), text.Bad.Render(fault.Error()), width)...)
+	}
+	if f.detail != nil && len(f.form.Errors()) == 0 {
+		lines = append(lines, text.Hang("  ", f.detail(), width)...)
 	}
 	return strings.Join(lines, "\n")
 }

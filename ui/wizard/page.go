@@ -58,5 +58,5 @@ func (p *page) View(width, height int) string {
 }
 
 func (p *page) Keys() []key.Binding {
-	return []key.Binding{p.accept, hint("↑/↓", "scroll"), hint("esc", p.refuse)}
+	return []key.Binding{p.accept, hint("esc", p.refuse), hint("↑/↓", "scroll")}
 }

@@ -126,7 +126,7 @@ var screens = map[string]struct {
 	"start": {trail: "Nodes", open: func(s *session) screen { s.Profile = nil; return openStart(s) }},
 	"nodes": {trail: "Nodes", open: openNodes},
 	"help":  {trail: "OS", open: openOS, keys: "?"},
-	"unreachable": {trail: "Nodes", keys: "!", open: func(s *session) screen {
+	"unreachable": {trail: "Nodes", open: func(s *session) screen {
 		w := openProbe(s).(*work)
 		w.err = errors.New("gpu[01-16]  unreachable: jump host gate: cannot connect to port 22: connection refused; check its name and port, and that it is up")
 		return w
@@ -170,7 +170,7 @@ func TestEveryScreenAtTwoSizes(t *testing.T) {
 					m.Update(size)
 					for m.at = 0; stages[m.at].trail != c.trail; m.at++ {
 					}
-					if m.screen = c.open(m.session); name != "verdict" && c.keys != "!" {
+					if m.screen = c.open(m.session); name != "verdict" && name != "unreachable" {
 						m.screen.Init() // its commands, which would do the work, are not run
 					}
 					m.View()

@@ -21,7 +21,15 @@ func openComponent(key, title string) func(*session) screen {
 			return failure(s, err)
 		}
 		choice := max(current, 0)
-		return newForm(func() { s.choose(key, offers, choice, current) }, offerList(s.width, title, offers, &choice))
+		list := offerList(s.width, title, offers, &choice)
+		f := newForm(func() { s.choose(key, offers, choice, current) }, list)
+		f.detail = func() string {
+			if i, some := list.Hovered(); some && text.Fit(offers[i]) != "" {
+				return offers[i].Label + ": " + text.Fit(offers[i])
+			}
+			return ""
+		}
+		return f
 	}
 }
 
@@ -78,7 +86,7 @@ func why(offers []resolve.Offer, width int) string {
 	case first.Choice.Use == profiles.Existing:
 		reason = "Recommended: what the nodes already have."
 	default:
-		reason = "Recommended: " + first.Label + ", the best fit for these nodes and your choices."
+		reason = "Recommended: the first, which fits these nodes and your choices best."
 	}
 	return ansi.Truncate(reason, width-6, "…") + "\n" + fmt.Sprintf("  %-*s  %-11s  %-8s  %6s", longestLabel(offers), "", "from", "tried", "size")
 }

@@ -43,7 +43,7 @@ func openOS(s *session) screen {
 		if choice != asked.ID {
 			s.Profile.Stack.OS = choice
 		}
-	}, huh.NewSelect[string]().Title("Which operating system?").Description("It decides which versions are offered. A node that runs another is left alone.").
+	}, huh.NewSelect[string]().Title("Which operating system?").Description("It decides what is offered. A node that runs another is left alone.").
 		Options(options...).Value(&choice).Validate(func(id string) error {
 		if running(id) == 0 && !s.offline {
 			return errors.New("no node runs it, and hpcsetup does not reinstall machines")
