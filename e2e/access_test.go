@@ -62,9 +62,9 @@ func TestAccess(t *testing.T) {
 	}
 
 	t.Run("a chain of jump hosts, each logged in to once", func(t *testing.T) {
-		before := logins(t, l, "head")
+		before := headLogins(t, l)
 		conns := dial(t, remote.Options{Config: plain.Config, Jump: []string{"bastion", "admin@head:22"}}, "node01", "node02")
-		assert.Equal(t, before+1, logins(t, l, "head"))
+		assert.Equal(t, before+1, headLogins(t, l))
 		from, err := conns[0].Output(t.Context(), `echo "${1%% *}"`)
 		require.NoError(t, err)
 		assert.Equal(t, l.Console(t, "head", "hostname -I").Text(), strings.TrimSpace(from))

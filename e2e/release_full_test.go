@@ -15,7 +15,7 @@ import (
 // Both are made from what is committed, and run outside the checkout.
 func TestReleasedProgramsRunTheDemo(t *testing.T) {
 	root, dir := Exec(t, "git", "rev-parse", "--show-toplevel").Text(), t.TempDir()
-	inClone := func(script string) string { return Exec(t, "sh", "-ec", "cd "+dir+"/clone\n"+script).Text() }
+	inClone := func(script string) { Exec(t, "sh", "-ec", "cd "+dir+"/clone\n"+script).Exits(0) }
 	Exec(t, "git", "clone", "--quiet", "file://"+root, dir+"/clone").Exits(0)
 	inClone("GOBIN=" + dir + "/installed go install .; goreleaser release --snapshot --clean; cd dist; sha256sum --check checksums.txt")
 	for pattern, count := range map[string]int{"*_linux_*.tar.gz": 2, "*_darwin_*.tar.gz": 2, "*.deb": 2, "*.rpm": 2} {

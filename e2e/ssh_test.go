@@ -126,14 +126,14 @@ func configurations(t *testing.T, l *Lab) {
 		assert.ErrorContains(t, err, "no-such-tunnel: not found")
 	})
 	t.Run("a head that is the jump host is logged in to once", func(t *testing.T) {
-		before := logins(t, l, "head")
+		before := headLogins(t, l)
 		conns := dial(t, remote.Options{Config: l.Path("ssh_config"), Jump: []string{"bastion", "head"}}, "node01")
-		assert.Equal(t, before+1, logins(t, l, "head"))
+		assert.Equal(t, before+1, headLogins(t, l))
 		conns[0].Close()
 		profile := l.WriteProfile(t, "through", "stack: {mpi: none}")
 		Write(t, profile, strings.Replace(Read(t, profile), "./ssh_config}", "./ssh_config, jump: [bastion, head]}", 1))
 		Run(t, "check", profile).Exits(3)
-		assert.Equal(t, before+2, logins(t, l, "head"))
+		assert.Equal(t, before+2, headLogins(t, l))
 	})
 	t.Run("the system's ssh carries commands, tunnels and questions", func(t *testing.T) {
 		for _, host := range []string{"node01", "node02"} {
@@ -165,6 +165,6 @@ func configurations(t *testing.T, l *Lab) {
 	})
 }
 
-func logins(t *testing.T, l *Lab, host string) int {
-	return strings.Count(l.Console(t, host, "journalctl -u ssh").Text(), "Accepted")
+func headLogins(t *testing.T, l *Lab) int {
+	return strings.Count(l.Console(t, "head", "journalctl -u ssh").Text(), "Accepted")
 }

@@ -67,7 +67,8 @@ func (p *Pool) describe(ctx context.Context, destination string) (*endpoint, err
 	e := &endpoint{name: host, args: args, settings: map[string][]string{}}
 	for line := range strings.Lines(string(out)) {
 		if keyword, value, _ := strings.Cut(strings.TrimSpace(line), " "); used[keyword] {
-			e.settings[strings.Clone(keyword)] = append(e.settings[keyword], strings.Clone(value))
+			keyword = strings.Clone(keyword)
+			e.settings[keyword] = append(e.settings[keyword], strings.Clone(value))
 		}
 	}
 	if jumps := e.get("proxyjump"); jumps != "" {

@@ -75,12 +75,13 @@ func (l *login) answer(_, instruction string, questions []string, _ []bool) (ans
 	defer l.pause()()
 	answers = make([]string, len(questions))
 	for i, question := range questions {
-		if asksForPassword.MatchString(question) && !strings.Contains(strings.ToLower(question), "one-time") {
+		switch {
+		case asksForPassword.MatchString(question) && !strings.Contains(strings.ToLower(question), "one-time"):
 			answers[i], err = l.askPassword()
-		} else if l.system && asksToUnlock.MatchString(question) {
+		case l.system && asksToUnlock.MatchString(question):
 			l.unlock = cmp.Or(l.unlock, l.pool.secrets.attempt(question))
 			answers[i], err = l.unlock.next(l.ctx, strings.TrimSuffix(shell.Text(question), ": "))
-		} else {
+		default:
 			text := shell.Text(strings.Join(strings.Fields(instruction+" "+question), " "))
 			answers[i], err = l.pool.secrets.once(l.ctx, l.endpoint.name+" asks: "+strings.TrimSuffix(text, ":"))
 		}

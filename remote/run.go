@@ -117,14 +117,15 @@ func (c *Conn) session(ctx context.Context, line, input string, command Command)
 			case <-ctx.Done():
 			}
 		}
-		if err != nil && !errors.Is(err, io.EOF) { // EOF: the script has ended
+		switch {
+		case err != nil && !errors.Is(err, io.EOF): // EOF: the script has ended
 			cancel(err)
-		} else if command.Tethered {
+		case command.Tethered:
 			beat(ctx, func() error {
 				_, err := io.WriteString(stdin, ".")
 				return err
 			})
-		} else {
+		default:
 			stdin.Close()
 		}
 	}()

@@ -98,7 +98,7 @@ func Start(t testing.TB, args ...string) *Background {
 	t.Cleanup(func() { output.Close() })
 	b := &Background{exec.CommandContext(t.Context(), Program, args...), t, output}
 	b.Stdout, b.Stderr = output, output
-	require.NoError(t, b.Cmd.Start())
+	require.NoError(t, b.Start())
 	return b
 }
 

@@ -114,5 +114,5 @@ func requireMapping(node *yaml.Node, what string) error {
 	if node.Kind == yaml.MappingNode || node.Kind == yaml.AliasNode || node.ShortTag() == "!!null" {
 		return nil
 	}
-	return onLine(node.Line-1, fmt.Errorf("in an Ansible inventory, %s takes lines that end in a colon, as in gpu01:", what))
+	return onLine(node.Line-1, fmt.Errorf("in an Ansible inventory, %s takes lines that each end in a colon", what))
 }

@@ -26,7 +26,8 @@ package_state() {
 }
 
 lock_holders() {
-	locking /var/lib/dpkg/lock-frontend /var/lib/dpkg/lock
+	locking /var/lib/dpkg/lock-frontend
+	locking /var/lib/dpkg/lock
 }
 
 # Our own holds are left out: the lock keeps those versions, until the profile asks for others.

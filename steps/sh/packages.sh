@@ -39,9 +39,12 @@ await_package_manager() {
 	done
 }
 
-# locking FILE... prints the processes that have a lock on one.
+# locking FILE prints the processes that have a lock on it.
 locking() {
-	stat -c :%i "$@" 2>/dev/null | awk 'NR == FNR { ours[$0]; next } { inode = $6; sub(/.*:/, ":", inode) } inode in ours && $5 > 0 { print $5 }' - /proc/locks
+	stat -c :%i "$1" 2>/dev/null | awk 'NR == FNR { ours[$0]; next } { inode = $6; sub(/.*:/, ":", inode) } inode in ours && $5 > 0 { print $5 }' - /proc/locks |
+		while read -r pid; do # another file system may have the same inode
+			[ -z "$(find -L "/proc/$pid/fd" -maxdepth 1 -samefile "$1" 2>/dev/null)" ] || echo "$pid"
+		done
 }
 
 # missing_packages [?]NAME[=VERSION]... needs list_packages to have run. A name after ? need not be installed.

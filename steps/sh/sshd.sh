@@ -23,6 +23,7 @@ with_file() (
 )
 
 # sshd 7.7 to 8.0 refuse to show a configuration that has a Match, unless it is for some connection.
+# shellcheck disable=SC2120
 show_sshd() {
 	sshd -T -C user=-,host=-,addr=192.0.2.1,laddr=192.0.2.1,lport=22 "$@"
 }

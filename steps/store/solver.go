@@ -112,11 +112,12 @@ func (s *Solver) ask(ctx context.Context, node Host, saved string, requests []st
 		script += shell.Line("name_package", file.SHA256) + "set -- \"$@\" \"$named\"\n"
 	}
 	command := remote.Command{}
-	if node.Conn == nil {
+	switch node.Conn {
+	case nil:
 		script += "empty_database | "
-	} else if node.Conn == s.Builder.Conn {
+	case s.Builder.Conn:
 		script += "package_database | "
-	} else {
+	default:
 		database, writer := io.Pipe()
 		defer database.Close()
 		go func() {

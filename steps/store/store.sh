@@ -113,7 +113,7 @@ from_input() {
 
 # from_node ACCOUNT PORT HOST. An unprivileged login can only offer bytes, which are counted and verified here.
 from_node() {
-	echo "{ printf '\\n::artifact\\n'
+	echo "{ echo; echo ::artifact
 		while [ ! -e $file ] && kill -0 \$PPID; do sleep 0.1; done
 		{ tail -c +$((have + 1)) -s 0.03 --pid=\$PPID -f $file 2>/dev/null & } | head -c $((size - have)); }" |
 		runuser -u "$1" -- ssh -p "$2" -o BatchMode=yes -o ConnectTimeout=10 -o ServerAliveInterval=3 -o ServerAliveCountMax=3 -o ControlPath=none -o LogLevel=ERROR \

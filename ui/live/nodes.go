@@ -119,11 +119,12 @@ func (n *node) activity() string {
 		return words + "  " + n.result.Reason
 	}
 	var doing []string
-	if n.waiting != "" {
+	switch {
+	case n.waiting != "":
 		doing = append(doing, text.Warn.Render("waiting for "+n.waiting))
-	} else if n.step == "packages" {
+	case n.step == "packages":
 		doing = append(doing, fmt.Sprintf("packages %d%%", n.percent))
-	} else if n.step != "" {
+	case n.step != "":
 		doing = append(doing, n.step)
 	}
 	if len(n.making) > 0 {

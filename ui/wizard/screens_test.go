@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -168,8 +169,7 @@ func TestEveryScreenAtTwoSizes(t *testing.T) {
 					time.Sleep(time.Until(time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC))) // which systems have ended depends on the day
 					m := newModel(madeUp(t), func() {})
 					m.Update(size)
-					for m.at = 0; stages[m.at].trail != c.trail; m.at++ {
-					}
+					m.at = slices.IndexFunc(stages, func(s stage) bool { return s.trail == c.trail })
 					if m.screen = c.open(m.session); name != "verdict" && name != "unreachable" {
 						m.screen.Init() // its commands, which would do the work, are not run
 					}
