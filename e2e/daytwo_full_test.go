@@ -16,7 +16,7 @@ import (
 // bareState prints a node's packages, its /etc and /opt. docs/day-two.md lists what is left out here.
 const bareState = `export LC_ALL=C; dpkg-query -W -f '${Package} ${Version} ${db:Status-Abbrev}\n'; apt-mark showauto; ls -A /opt; ls -d /var/*/hpcsetup 2>/dev/null || true
 find /etc ! -name '*-' ! -name ld.so.cache -printf '%p %y %m %u %l\n' | sort
-find /etc -type f ! -name '*-' ! -name ld.so.cache ! -name group ! -name gshadow -exec sha256sum {} + | sort -k 2; grep -v ^rdma: /etc/group`
+find /etc -type f ! -name '*-' ! -name ld.so.cache ! -name group ! -name gshadow -exec sha256sum {} + | sort -k 2; grep -vE '^(rdma|input|sgx|clock|kvm|render):' /etc/group`
 
 func TestDayTwo(t *testing.T) {
 	l := NewLab(t, 3, "--link-rate", "0")

@@ -99,6 +99,7 @@ account required pam_slurm_adopt.so' >>/etc/pam.d/sshd`).Exits(0)
 	}
 	assert.Contains(t, Run(t, "apply", profile, "--yes").Exits(1).Stdout, "pam_slurm lets users in only where they have a job")
 	assert.Contains(t, Run(t, "validate", profile, "--launcher", "slurm").Text(), "2 of 2 nodes accepted")
+	assert.Equal(t, "slurm", Run(t, "apply", profile, "--yes", "--switch", "--json").Exits(0).Summary().Verdict.Launcher)
 }
 
 func TestAJobOutlastsALogoutThatKillsTheUsersProcesses(t *testing.T) {

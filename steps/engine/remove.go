@@ -76,5 +76,5 @@ func (r *Run) removeFrom(ctx context.Context, n *node, gate *sshdGate) error {
 	if n.removal.Steps == nil {
 		return nil
 	}
-	return n.conn.Run(ctx, remote.Command{Script: "rm -rf " + remote.JobLogs})
+	return n.conn.Run(ctx, remote.Command{Script: "rm -rf " + remote.JobLogs + " /run/hpcsetup"})
 }

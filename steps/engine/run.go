@@ -3,10 +3,8 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
@@ -78,33 +76,6 @@ type Run struct {
 	// foreign is true of a cluster that is only to be timed, with the site's MPI.
 	foreign bool
 	siteMPI *site.MPI
-}
-
-type node struct {
-	name     string
-	role     steps.Role
-	selected bool
-	// partner is true of one that is only there for the selected to be timed against.
-	partner bool
-	conn    *remote.Conn
-	facts   facts.Node
-	member  profiles.Member
-	result  event.Result
-
-	target steps.Target
-	// library is the shell that its steps call.
-	library string
-	removal steps.Removal
-	// wanted holds all the node's steps, and gaps those that it lacks.
-	wanted      []steps.Step
-	gaps        []steps.Gap
-	transaction steps.Transaction
-	// incoming names the packages of that transaction.
-	incoming []string
-	notes    []string
-	progress *progress
-	// release ends its lease, if it has one.
-	release func()
 }
 
 // New prepares a run, and finds what is wrong with the profile without reaching for a node.
@@ -211,81 +182,6 @@ func (r *Run) Summary() event.Summary {
 		summary.Nodes[n.name], summary.Order = result, append(summary.Order, n.name)
 	}
 	return summary
-}
-
-// usable is true of a node that is connected and that nothing has stopped.
-func (n *node) usable() bool {
-	return n.conn != nil && slices.Contains([]event.Status{"", event.OK, event.Drift}, n.result.Status)
-}
-
-// stop takes a node out of the run, if err is not nil.
-func (n *node) stop(err error) {
-	switch hold, isHeld := errors.AsType[held](err); {
-	case err == nil:
-	case isHeld:
-		n.result.Status, n.result.Reason = hold.status, hold.reason
-	case errors.Is(err, context.Canceled):
-		n.result.Status, n.result.Reason = event.Skipped, "interrupted, with no step of its own under way"
-	case errors.Is(err, remote.ErrLost):
-		n.result.Status, n.result.Reason = event.Unreachable, "the connection was lost; when it is back, the next apply carries on from there"
-	default:
-		n.result.Status, n.result.Reason = event.Failed, err.Error()
-	}
-}
-
-// caveat is why a node that has all its steps still is not ok.
-func (n *node) caveat() string {
-	if i := slices.IndexFunc(n.wanted, func(step steps.Step) bool { return step.Caveat != "" }); i >= 0 {
-		return n.wanted[i].Caveat
-	}
-	return ""
-}
-
-// qualify takes ok from the nodes that have a caveat.
-func (r *Run) qualify() {
-	for _, n := range r.active() {
-		if n.result.Status == event.OK && n.caveat() != "" {
-			n.stop(held{event.Untested, n.caveat()})
-		}
-	}
-}
-
-func (n *node) host() store.Host { return store.Host{Member: n.member, Conn: n.conn} }
-
-func (r *Run) connected() []*node { return where(r.nodes, func(n *node) bool { return n.conn != nil }) }
-
-// active returns the nodes that the run is still working on.
-func (r *Run) active() []*node {
-	return where(r.nodes, func(n *node) bool { return n.selected && n.usable() })
-}
-
-func where(nodes []*node, keep func(*node) bool) []*node {
-	return slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return !keep(n) })
-}
-
-// each works on all the nodes at once. An error stops its node alone.
-func each(nodes []*node, work func(*node) error) {
-	var all sync.WaitGroup
-	for _, n := range nodes {
-		all.Go(func() { n.stop(work(n)) })
-	}
-	all.Wait()
-}
-
-func names(nodes []*node) []string {
-	all := make([]string, len(nodes))
-	for i, n := range nodes {
-		all[i] = n.name
-	}
-	return all
-}
-
-func set(items []string) map[string]bool {
-	has := make(map[string]bool, len(items))
-	for _, item := range items {
-		has[item] = true
-	}
-	return has
 }
 
 // remember starts the run's place in the history.

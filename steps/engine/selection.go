@@ -20,7 +20,7 @@ func (r *Run) selectNodes() error {
 	}
 	isCompute := set(r.profile.Compute())
 	for i, name := range r.profile.Hosts() {
-		n := &node{name: name, partner: partners[name], role: steps.Role{Name: name, IsHead: i == 0, IsCompute: isCompute[name]}}
+		n := &node{name: name, member: profiles.Member{Name: name}, partner: partners[name], role: steps.Role{Name: name, IsHead: i == 0, IsCompute: isCompute[name]}}
 		if n.selected = (r.Nodes == "" || chosen[name]) && !n.partner; n.selected || n.partner || i == 0 {
 			r.nodes = append(r.nodes, n)
 		}

@@ -45,7 +45,8 @@ names_in_state() {
 unneeded_without() {
 	[ $# != 0 ] || return 0
 	trial=$(mktemp -d -p /run)
-	package_database >"$trial/status"
+	# apt would keep tzdata and its like, even on a node that had done without.
+	package_database | sed 's/^Priority: required/Priority: optional/' >"$trial/status"
 	cp /var/lib/apt/extended_states "$trial" 2>/dev/null || true
 	cat >"$trial/apt.conf" <<-CONF
 		Dir::State::status "$trial/status";

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,35 +14,6 @@ import (
 	"github.com/hpcsetup/hpcsetup/ui/text"
 	"github.com/hpcsetup/hpcsetup/ui/wizard"
 )
-
-func newPlan() *cobra.Command {
-	var script bool
-	var lines []string
-	v := &visit{quiet: true, report: func(event.Summary) []string { return lines }}
-	v.work = func(ctx context.Context, run *engine.Run) error {
-		plan, err := run.Plan(ctx)
-		if err != nil {
-			return err
-		}
-		lines = text.Plan(plan, 0)
-		if len(plan.Changes)+len(plan.Blockers) == 0 {
-			lines = append(lines, "Nothing to change.")
-		}
-		if script {
-			shell := run.Script()
-			run.Emit(event.Script{Text: shell})
-			lines = []string{"# " + strings.Join(lines, "\n# "), "", shell}
-		}
-		return nil
-	}
-	cmd := v.command(&cobra.Command{
-		Use: "plan PROFILE", Short: "Show what apply would change, and what stands in its way",
-		Example: "  hpcsetup plan alpha\n  hpcsetup plan alpha --script | less",
-	})
-	cmd.Flags().BoolVar(&script, "script", false, "print the exact shell")
-	v.addBundle(cmd)
-	return cmd
-}
 
 func newApply() *cobra.Command {
 	var yes, noValidate bool
@@ -89,25 +59,4 @@ func applyVisit(noValidate *bool) *visit {
 
 func applyReport(summary event.Summary) []string {
 	return slices.Concat(text.Charts(summary), []string{"", text.Applied(summary)}, text.Verdict(summary, 0), text.Kept(summary))
-}
-
-func newCheck() *cobra.Command {
-	var quiet bool
-	v := &visit{
-		quiet: true,
-		work:  func(ctx context.Context, run *engine.Run) error { return run.Check(ctx) },
-		report: func(summary event.Summary) []string {
-			if quiet {
-				return text.Problems(summary, 0)
-			}
-			return append(text.Problems(summary, 0), text.Checked(summary))
-		},
-	}
-	cmd := v.command(&cobra.Command{
-		Use: "check PROFILE", Short: "Report drift from a profile and its lock, changing nothing",
-		Long: fmt.Sprintf("Report drift from a profile and its lock, changing nothing. It exits %d if there is drift.", exitDrift),
-	})
-	cmd.Flags().BoolVarP(&quiet, "quiet", "q", false, "print nothing where all is well, as cron likes")
-	cmd.Flags().BoolVar(&v.Deep, "deep", false, "hash every file of the prefixes, where the default compares sizes")
-	return cmd
 }

@@ -1,0 +1,60 @@
+package live
+
+import (
+	"github.com/hpcsetup/hpcsetup/steps/event"
+)
+
+// logLines is how much of each node's log is kept. The node has the rest.
+const logLines = 200
+
+type node struct {
+	name string
+	// steps counts those of the plan, and done those that are finished.
+	steps, done   int
+	step, waiting string
+	// hasPackages is true of a node with a package transaction, which has come to percent.
+	hasPackages bool
+	percent     int
+	transfers   []event.Transfer
+	making      []string
+	result      event.Result
+	log         []string
+	send, recv  float64
+}
+
+func (n *node) say(line string) {
+	const longest = 300
+	if len(line) > longest {
+		line = string([]rune(line[:longest]))
+	}
+	n.log = append(n.log[max(0, len(n.log)+1-logLines):], line)
+}
+
+func (n *node) transfer(e event.Transfer) {
+	for i, t := range n.transfers {
+		// A builder gathers "packages" once for each kind of node.
+		if t.Artifact == e.Artifact && t.Inputs == e.Inputs && (!t.Inputs || t.Bytes < t.Total) {
+			n.transfers[i] = e
+			return
+		}
+	}
+	n.transfers = append(n.transfers, e)
+}
+
+// work is how much a node has done, and has in all, in rough seconds.
+func (n *node) work() (done, total float64) {
+	const perStep, perTransaction, bytesPerSecond = 0.3, 10, 12e6
+	done, total = perStep*float64(n.done), perStep*float64(n.steps)
+	if n.hasPackages {
+		done, total = done+perTransaction*float64(n.percent)/100, total+perTransaction
+	}
+	for _, t := range n.transfers {
+		if !t.Inputs {
+			done, total = done+float64(t.Bytes)/bytesPerSecond, total+float64(t.Total)/bytesPerSecond
+		}
+	}
+	if n.result.Status != "" {
+		return total, total
+	}
+	return done, total
+}
