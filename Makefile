@@ -12,10 +12,10 @@ demo: build
 	@scripts/need.sh lab
 	bin/hpcsetup demo
 
-# One package at a time: a lab's timings need the machine.
+# One package at a time: a lab's timings need the machine. Tests that mostly wait run together, after those.
 test:
 	@scripts/need.sh lab test
-	go test -p 1 -timeout 30m ./...
+	go test -p 1 -parallel 5 -timeout 30m ./...
 
 # RUN narrows it, as in `make test-full RUN=CUDA`.
 test-full:

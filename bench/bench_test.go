@@ -17,7 +17,7 @@ import (
 
 var (
 	nodes  = flag.Int("nodes", 16, "compute nodes")
-	rounds = flag.Int("rounds", 3, "how often each cold install is timed")
+	rounds = flag.Int("rounds", 3, "how often each thing is timed")
 	far    = flag.Bool("far", false, "install over links of 100 Mbit/s, 50 ms from the bastion")
 )
 

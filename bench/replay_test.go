@@ -28,7 +28,7 @@ func installedLab(b *testing.B, flags ...string) *Lab {
 
 func BenchmarkReplay(b *testing.B) {
 	l, c := installedLab(b, "--link-rate", "0"), clock{}
-	for range 5 {
+	for range *rounds {
 		c.time("no-change apply", func() { Run(b, "apply", l.Profile(), "--yes", "--no-validate").Exits(0) })
 		c.time("check", func() { Run(b, "check", l.Profile()).Exits(0) })
 		c.time("pdsh true", func() { pdsh(b, l) })
@@ -46,10 +46,13 @@ func BenchmarkReplay(b *testing.B) {
 	peer.copyEndState(b)
 	peer.takeInventory(b)
 	peer.run(b, "mitogen_free") // its marks and keys differ from ours; this also opens its connections
-	for name, strategy := range map[string]string{"Ansible": "free", "Ansible with Mitogen": "mitogen_free"} {
+	replay := func(name, strategy string) {
 		c.time(name, func() { require.NotRegexp(b, `changed=[1-9]`, peer.run(b, strategy)) })
+		c.compare("no-change apply", name)
 	}
-	c.compare("no-change apply", "Ansible", "Ansible with Mitogen")
+	if replay("Ansible with Mitogen", "mitogen_free"); l.Nodes <= 32 { // it takes four times as long without
+		replay("Ansible", "free")
+	}
 }
 
 // BenchmarkOneMoreNode counts what is fetched or made again for it.

@@ -55,6 +55,7 @@ func dial(t *testing.T, options remote.Options, hosts ...string) []*remote.Conn 
 }
 
 func TestAccess(t *testing.T) {
+	t.Parallel()
 	l := NewLab(t, 2)
 	plain := remote.Options{Config: l.Path("ssh_config")}
 	withKey := func(key string) string {
@@ -80,8 +81,10 @@ func TestAccess(t *testing.T) {
 		assert.ErrorContains(t, err, "load it with ssh-add")
 	})
 	t.Run("an agent", func(t *testing.T) {
-		startAgent(t, l.Path("lab-keys/id_ed25519"))
-		dial(t, remote.Options{Config: withKey(Write(t, l.Path("public.pub"), Read(t, l.Path("lab-keys/id_ed25519.pub"))))}, "node01")
+		agent, _ := strings.CutPrefix(strings.TrimSpace(startAgent(t, l.Path("lab-keys/id_ed25519"))), "IdentityAgent ")
+		profile := Write(t, l.Path("agent.yaml"), "version: 1\nssh: {config: ./other_config}\nnodes: {compute: node01}\n"+bare+"}")
+		withKey(Write(t, l.Path("public.pub"), Read(t, l.Path("lab-keys/id_ed25519.pub"))))
+		Exec(t, "env", "SSH_AUTH_SOCK="+agent, Program, "check", profile).Exits(3)
 	})
 	t.Run("one password serves login and sudo on every node", func(t *testing.T) {
 		for _, host := range []string{"node01", "node02"} {

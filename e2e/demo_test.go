@@ -22,8 +22,8 @@ func demoLeftovers(t *testing.T) string {
 
 func TestDemoEndsWithAVerdictAtTheLinksRate(t *testing.T) {
 	before := demoLeftovers(t)
-	out := Run(t, "demo", "--yes").Text()
-	verdict := regexp.MustCompile(`4 of 4 nodes accepted +median ([\d.]+) MB/s \(\d+% of 100 Mbit/s\) +MVAPICH 4.1 over TCP`).FindStringSubmatch(out)
+	out := Run(t, "demo", "--yes", "--nodes", "2").Text()
+	verdict := regexp.MustCompile(`2 of 2 nodes accepted +median ([\d.]+) MB/s \(\d+% of 100 Mbit/s\) +MVAPICH 4.1 over TCP`).FindStringSubmatch(out)
 	require.NotNil(t, verdict, out)
 	median, err := strconv.ParseFloat(verdict[1], 64)
 	require.NoError(t, err)

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"regexp"
 	"syscall"
 	"testing"
 
@@ -13,6 +14,7 @@ import (
 )
 
 func TestInterruptions(t *testing.T) {
+	t.Parallel()
 	l, site := NewLab(t, 1, "--link-rate", "0"), standin.New(t)
 	site.Distribution(l, append(standin.Empty("1", "quick", "after"), standin.Gated("one", ""), standin.Gated("two", ""), standin.Gated("three", ""),
 		standin.Gated("under", ""), standin.Package{Name: "top", Version: "1", Fields: "Depends: under"})...)
@@ -68,6 +70,15 @@ dpkg-deb -b /root/own /root/own.deb; systemd-run dpkg -i /root/own.deb`).Exits(0
 		assert.Contains(t, first.End().Exits(1).Stdout, "another run took the node over")
 		l.Console(t, "head", "! grep 77 /etc/ssh/sshd_config.d/*").Exits(0)
 	})
+	t.Run("a node that failed is retried from the live view", func(t *testing.T) {
+		l.Console(t, "node01", "systemctl stop ssh").Exits(0)
+		term := Open(t, "apply", with("packages: [quick]"), "--no-validate").Expect("apply this plan").Type(Enter).Expect("node01  unreachable", "r retry")
+		l.Console(t, "node01", "dpkg --remove quick; rm /etc/hpcsetup/hostfile; systemctl start ssh").Exits(0)
+		term.Type("r").Expect("Applied 2 steps on 1 node").Type("q").Exits(0)
+		assert.Empty(t, Run(t, "check", with("packages: [quick]"), "--quiet").Text())
+		latest := regexp.MustCompile(`(\S+) +apply +` + regexp.QuoteMeta(l.Path("p.yaml"))).FindStringSubmatch(Run(t, "history").Text())[1]
+		assert.Contains(t, Run(t, "history", latest, "--nodes", "node01").Text(), "node01: Setting up quick")
+	})
 	t.Run("what a crash left half configured is repaired", func(t *testing.T) {
 		run := begin(t, "top", "under")
 		AsRoot(t, "podman", "restart", "--time", "0", l.Container("node01")).Exits(0)
@@ -76,5 +87,12 @@ dpkg-deb -b /root/own /root/own.deb; systemd-run dpkg -i /root/own.deb`).Exits(0
 		assert.Contains(t, l.Console(t, "node01", "apt-get install quick").Exits(100).Stderr, "dpkg was interrupted")
 		finish(t, "top", "under")
 		assert.Equal(t, "under", l.Console(t, "node01", "apt-mark showauto under").Text())
+	})
+	t.Run("remove takes only what was ours, and leaves a later version's state alone", func(t *testing.T) {
+		l.Console(t, "head", "echo 2 >/var/lib/hpcsetup/ledger/version").Exits(0)
+		assert.Contains(t, Run(t, "remove", with("packages: []"), "--yes").Exits(1).Stdout, "head  failed: its /var/lib/hpcsetup: format version 2 is newer")
+		l.Console(t, "head", "id hpcsetup").Exits(0)
+		assert.Equal(t, "own\n127.0.0.1\tlocalhost\n127.0.1.1\tnode01",
+			l.SSH(t, "node01", "dpkg-query -W -f '${Package}\\n' own top under quick 2>/dev/null; cat /etc/hosts; find /etc /var -name '*hpcsetup*' 2>/dev/null; ! id hpcsetup 2>/dev/null").Text())
 	})
 }

@@ -22,6 +22,7 @@ func applyJSON(t *testing.T, code int, profile string, flags ...string) map[stri
 }
 
 func TestNodesAsSitesHaveThem(t *testing.T) {
+	t.Parallel()
 	l, site := NewLab(t, 2, "--link-rate", "0", "--share", "/home/shared"), standin.New(t)
 	big := standin.Package{Name: "big", Version: "1", Files: standin.Files{"/usr/share/big": noise(3 << 20)}}
 	site.Distribution(l, append(standin.Empty("1", "first", "second"), big)...)
@@ -63,9 +64,9 @@ systemctl daemon-reload; systemctl reset-failed; systemctl restart ssh`)
 		defer everywhere(t, l, "rm -r /etc/systemd/system/ssh.service.d; systemctl daemon-reload; systemctl restart ssh")
 		assert.Contains(t, l.SSH(t, "node01", "sudo ls /home/shared/maria").Exits(2).Stderr, "Permission denied")
 		// The last rename of a file changes its inode, so a second writer would show.
-		l.Console(t, "head", `setsid -f sh -c 'for i in $(seq 3000); do stat -c %i /home/shared/maria/.ssh/id_hpcsetup; sleep 0.002; done' >/run/inodes 2>/dev/null`).Exits(0)
+		l.Console(t, "head", `setsid -f sh -c 'for i in $(seq 9000); do stat -c %i /home/shared/maria/.ssh/id_hpcsetup; sleep 0.002; done' >/run/inodes 2>/dev/null`).Exits(0)
 		applies(t, with("}\nusers: [maria]"))
-		assert.Equal(t, "1", l.Console(t, "head", "sort -u /run/inodes | wc -l").Text())
+		assert.Equal(t, "1", l.Console(t, "head", "pkill -f 'seq 900[0]'; sort -u /run/inodes | wc -l").Text())
 		assert.Equal(t, "authorized_keys\nconfig\nid_hpcsetup", l.Console(t, "head", "ls -A /home/shared/maria/.ssh").Text())
 		assert.Equal(t, "node02", l.As(t, "maria", "node01", "ssh node02 hostname").Text())
 	})

@@ -31,7 +31,10 @@ func TestSizesThatTheWizardShows(t *testing.T) {
 		}
 		for _, request := range (steps.Cluster{Catalog: known, Profile: profile, Stack: stack}).On(resolver.Nodes[0], steps.Role{}).Requests()[:1] {
 			files, err := store.Solve(t.Context(), request)
-			require.NoError(t, err)
+			if err != nil { // a mirror may have only some versions
+				assert.Zero(t, known.Sizes[entry.ID()], err)
+				continue
+			}
 			megabytes := (&steps.Artifact{Files: files}).Size()/1e6 + 1
 			if sizes += fmt.Sprintf("  %s: %d\n", entry.ID(), megabytes); !*update {
 				assert.InEpsilon(t, megabytes, known.Sizes[entry.ID()], 0.25, entry.ID())

@@ -37,13 +37,15 @@ func newKey(t *testing.T) string {
 	return key
 }
 
-func startAgent(t *testing.T, keys ...string) {
+// startAgent returns the line of ssh_config that leads to it.
+func startAgent(t *testing.T, keys ...string) string {
 	socket := filepath.Join(t.TempDir(), "a")
 	agent := exec.CommandContext(t.Context(), "ssh-agent", "-D", "-a", socket)
 	require.NoError(t, agent.Start())
 	t.Cleanup(func() { _ = agent.Wait() })
-	t.Setenv("SSH_AUTH_SOCK", socket)
-	Until(t, func() bool { return Exec(t, "ssh-add", keys...).Code == 0 }, func() string { return "the agent listens" })
+	add := append([]string{"SSH_AUTH_SOCK=" + socket, "ssh-add"}, keys...)
+	Until(t, func() bool { return Exec(t, "env", add...).Code == 0 }, func() string { return "the agent listens" })
+	return "IdentityAgent " + socket + "\n"
 }
 
 func configurations(t *testing.T, l *Lab) {
@@ -99,8 +101,7 @@ func configurations(t *testing.T, l *Lab) {
 		for range 8 {
 			keys = append(keys, newKey(t))
 		}
-		startAgent(t, append(keys, l.Path("lab-keys/id_ed25519"))...)
-		likeSSH(t, configured(t, l, "IdentitiesOnly no"), "node01")
+		likeSSH(t, configured(t, l, startAgent(t, append(keys, l.Path("lab-keys/id_ed25519"))...)+"IdentitiesOnly no"), "node01")
 	})
 	t.Run("a bastion that drops all but a few logins at once", func(t *testing.T) {
 		l.SetSSHD(t, "bastion", "MaxStartups 3:100:3")

@@ -13,6 +13,7 @@ import (
 )
 
 func TestSSHDNeverLocksTheOperatorOut(t *testing.T) {
+	t.Parallel()
 	const dropIn = "/etc/ssh/sshd_config.d/00-hpcsetup.conf"
 	l := NewLab(t, 2)
 	withSSHD := func(sshd string) string { return l.WriteProfile(t, "sshd", "stack: {mpi: none}\nsshd: "+sshd) }
@@ -70,6 +71,7 @@ func TestSSHDNeverLocksTheOperatorOut(t *testing.T) {
 }
 
 func TestSSHDPolicyHoldsOnEveryKindOfNode(t *testing.T) {
+	t.Parallel()
 	l := NewLab(t, 3, "--link-rate", "0")
 	l.Console(t, "head", "echo 'PasswordAuthentication yes' >/etc/ssh/sshd_config.d/50-cloud-init.conf").Exits(0)
 	l.Console(t, "node01", "echo 'PasswordAuthentication yes' >/etc/ssh/sshd_config.d/00-first.conf").Exits(0)

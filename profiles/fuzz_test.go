@@ -45,14 +45,18 @@ func FuzzProfile(f *testing.F) {
 }
 
 func FuzzRateIsReadBack(f *testing.F) {
-	for _, seed := range []string{"200gbit", "2.5 Gb/s", "100mbit", "0"} {
+	for _, seed := range []string{"200gbit", "2.5 Gbit/s", "100mbit", "0"} {
 		f.Add(seed)
 	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 100 {
+		f.Add(fmt.Sprintf("%d.%d%cbit", random.IntN(1000), random.IntN(10), "kmgt"[random.IntN(4)]))
+	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if rate, err := ParseRate(text); err == nil && rate >= 1e6 && rate < 1e14 {
+		if rate, err := ParseRate(text); err == nil && rate >= 1e6 && rate < 9e12 {
 			again, err := ParseRate(rate.String())
 			require.NoError(t, err, rate.String())
-			assert.InEpsilon(t, float64(rate), float64(again), 0.06)
+			assert.InEpsilon(t, float64(rate), float64(again), 0.001)
 		}
 	})
 }

@@ -80,6 +80,7 @@ func (p *Pool) try(ctx context.Context, l *link, realm string, logIn func(*login
 		if said := command.complaints.String(); said != "" && !hungUp.MatchString(said) {
 			return nil, fmt.Errorf("%w by its ProxyCommand: %s", errNoConnection, said)
 		}
+		p.commands.crowded()
 	}
 	return nil, err
 }

@@ -31,12 +31,11 @@ type Options struct {
 type Pool struct {
 	options    Options
 	lookups    *semaphore.Weighted
-	handshakes *semaphore.Weighted
-	// commands are ProxyCommands, which may all be logging in to one sshd. A stock one drops some after ten.
-	commands *semaphore.Weighted
-	known    knownHosts
-	keys     keyring
-	secrets  secrets
+	handshakes *turns
+	commands   *turns
+	known      knownHosts
+	keys       keyring
+	secrets    secrets
 
 	// hosts holds a *host for each way to one.
 	hosts sync.Map
@@ -57,9 +56,10 @@ func NewPool(options Options) *Pool {
 	return &Pool{
 		options:    options,
 		lookups:    semaphore.NewWeighted(int64(2 * runtime.NumCPU())),
-		handshakes: semaphore.NewWeighted(64),
-		commands:   semaphore.NewWeighted(6),
-		secrets:    secrets{ask: options.Ask},
+		handshakes: newTurns(64),
+		// ProxyCommands may all be logging in to one sshd, and a stock one drops some after ten.
+		commands: newTurns(6),
+		secrets:  secrets{ask: options.Ask},
 	}
 }
 
@@ -95,7 +95,7 @@ func (p *Pool) dialNode(ctx context.Context, e *endpoint, fresh bool) (*Conn, er
 	if err := turns.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer turns.Release(1)
+	defer turns.release()
 	h := &host{}
 	if !fresh {
 		h = p.host(e)

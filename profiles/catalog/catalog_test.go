@@ -1,8 +1,11 @@
 package catalog
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -63,4 +66,27 @@ func TestASitesMistakesAreNamed(t *testing.T) {
 		_, err := loadSite(t, text)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func orderedAlike(t *testing.T, a, b string) {
+	assert.Equal(t, Compare(a, b), -Compare(b, a))
+	if version := strings.Join(digits.FindAllString(a, -1), "."); version != "" {
+		assert.True(t, Satisfies(a, ">="+version+" <="+version), a)
+		assert.False(t, Satisfies(a, "<>"+version), a)
+	}
+}
+
+func TestAnyTwoVersionsHaveOneOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	version := func() string {
+		return fmt.Sprintf("%d.%02d-%d", random.IntN(3), random.IntN(12), random.IntN(3))[:1+random.IntN(6)]
+	}
+	for range 2000 {
+		orderedAlike(t, version(), version())
+	}
+}
+
+func FuzzVersions(f *testing.F) {
+	f.Add("24.10-1.1.4.0", "5.8")
+	f.Fuzz(orderedAlike)
 }

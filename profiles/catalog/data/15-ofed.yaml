@@ -59,9 +59,9 @@ entries:
   - {if: rpm, packages: [libibverbs, libibverbs-utils]}
   - {if: el@7, settings: {mlnx_release: "7.9"}}
   versions:
-  - {version: 24.10-4.1.4.0, note: the last line, os: &mlnx24 [el@8, el@9, ubuntu@20.04, ubuntu@22.04, ubuntu@24.04], when: [{if: el@9, requires: {os: "<=9.6"}}]}
-  - {version: 24.10-1.1.4.0, os: *mlnx24, when: [{if: el@9, requires: {os: "<=9.5"}}]}
-  - {version: 23.10-6.1.6.1, os: &mlnx5 [el@7, el@8, el@9, ubuntu@18.04, ubuntu@20.04, ubuntu@22.04], when: [{if: el@9, requires: {os: "<=9.5"}}]}
-  - {version: 5.8-7.0.6.1, os: *mlnx5, when: [{if: el@9, requires: {os: "<=9.4"}}]}
-  - {version: 5.6-2.0.9.0, os: *mlnx5, when: [{if: el@8, requires: {os: "<=8.6"}}, {if: el@9, requires: {os: "<=9.0"}}]}
-  - {version: 5.4-3.6.8.1, os: [el@7, el@8, ubuntu@18.04, ubuntu@20.04], when: [{if: el@8, requires: {os: "<=8.7"}}]}
+  - {version: 24.10-4.1.4.0, note: the last line; ends in October 2027, os: &mlnx24 [el@8, el@9, ubuntu@20.04, ubuntu@22.04, ubuntu@24.04], when: [{if: el@9, requires: {os: "<=9.6"}}]}
+  - {version: 24.10-1.1.4.0, note: ends in October 2027, os: *mlnx24, when: [{if: el@9, requires: {os: "<=9.5"}}]}
+  - {version: 23.10-6.1.6.1, note: ended, os: &mlnx5 [el@7, el@8, el@9, ubuntu@18.04, ubuntu@20.04, ubuntu@22.04], when: [{if: el@9, requires: {os: "<=9.5"}}]}
+  - {version: 5.8-7.0.6.1, note: ended, os: *mlnx5, when: [{if: el@9, requires: {os: "<=9.4"}}]}
+  - {version: 5.6-2.0.9.0, note: ended, os: *mlnx5, when: [{if: el@8, requires: {os: "<=8.6"}}, {if: el@9, requires: {os: "<=9.0"}}]}
+  - {version: 5.4-3.6.8.1, note: ended, os: [el@7, el@8, ubuntu@18.04, ubuntu@20.04], when: [{if: el@8, requires: {os: "<=8.7"}}]}

@@ -88,8 +88,8 @@ entries:
   holds: *all
   replaces: *older
   versions: &debian
-  - {version: "550", os: [debian@13]}
-  - {version: "535", os: [debian@12]}
+  - {version: "550", note: from non-free; NVIDIA has ended it, os: [debian@13]}
+  - {version: "535", note: from non-free; NVIDIA has ended it, os: [debian@12]}
 
 - component: driver
   name: nvidia
