@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -34,9 +35,29 @@ func TestVendorRepositoriesWithDnf(t *testing.T) {
 		shell.Line("printf %s >/etc/pki/rpm-gpg/RPM-GPG-KEY-rockyofficial", distribution.Public)+"cp /etc/pki/rpm-gpg/RPM-GPG-KEY-rockyofficial /etc/pki/rpm-gpg/RPM-GPG-KEY-CentOS-7")
 	site.Publish(site.Key, "dl.fedoraproject.org/pub/epel/RPM-GPG-KEY-EPEL-8", "archives.fedoraproject.org/pub/archive/epel/RPM-GPG-KEY-EPEL-7")
 
+	t.Run("a bundle, and remove", func(t *testing.T) { bundleAndRemove(t, l, site, distribution) })
 	t.Run("rocky-ofed-osu", func(t *testing.T) { rockyPreset(t, l, site, distribution) })
 	t.Run("CUDA and DOCA", func(t *testing.T) { rocky9(t, l, site) })
 	t.Run("intel-hpc-centos7", func(t *testing.T) { intelPreset(t, l, site, distribution) })
+}
+
+func bundleAndRemove(t *testing.T, l *Lab, site *standin.Site, distribution standin.Key) {
+	everywhere(t, l, "rm /var/lib/hpcsetup/ledger/packages-before") // which is dpkg's
+	passOff(t, l, "rocky", "9.8")
+	site.Dnf(distribution, "distribution/base", append(standin.Empty("1-1", "under", "shared"), standin.Package{Name: "top", Version: "1-1", Fields: "Requires: under, shared"})...)
+	site.RPMs(distribution, "own", "x86_64", standin.Package{Name: "own", Version: "1-1", Fields: "Requires: shared"})
+	profile, bundle := l.WriteProfile(t, "rpms", bare+", packages: [top]}"), l.Path("rpms.bundle")
+	Run(t, "bundle", profile, "-o", bundle).Exits(0)
+	everywhere(t, l, "rm -rf /var/cache/hpcsetup; mv /etc/yum.repos.d/stand-in.repo /root")
+	require.NoError(t, os.Rename(site.Path("distribution"), site.Path("away")))
+	applies(t, profile, "--bundle", bundle)
+	require.NoError(t, os.Rename(site.Path("away"), site.Path("distribution")))
+	l.Copy(t, site.Path("own/own-1-1.x86_64.rpm"), "node01", "/root/own.rpm")
+	l.Console(t, "node01", "rpm -q top under; rpm -i --nosignature /root/own.rpm").Exits(0)
+	Run(t, "remove", profile, "--yes").Exits(0)
+	assert.Equal(t, "own\nshared", l.Console(t, "node01", "rpm -qa --qf '%{NAME}\n' | sort; rpm -e own shared").Text())
+	assert.Empty(t, l.Console(t, "node02", "rpm -qa").Text())
+	everywhere(t, l, "mv /root/stand-in.repo /etc/yum.repos.d")
 }
 
 func rockyPreset(t *testing.T, l *Lab, site *standin.Site, distribution standin.Key) {

@@ -20,7 +20,7 @@ func newHistory() *cobra.Command {
 	var nodes string
 	cmd := &cobra.Command{
 		Use: "history [RUN]", Short: "List past applies, removals and validations, or show one with its nodes' logs", Args: cobra.MaximumNArgs(1),
-		Example: "  hpcsetup history\n  hpcsetup history last --nodes gpu07",
+		Example: "  hpcsetup history\n  hpcsetup history last --nodes gpu03",
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return history.IDs(), cobra.ShellCompDirectiveKeepOrder
 		},

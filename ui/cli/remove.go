@@ -28,7 +28,7 @@ func newRemove() *cobra.Command {
 		Long: `Take out what hpcsetup put in, and only that.
 
 Each node's own ledger says what that is, so earlier versions go too. The profile and its lock stay.`,
-		Example: "  hpcsetup remove alpha\n  hpcsetup remove alpha --nodes gpu07 --yes",
+		Example: "  hpcsetup remove alpha\n  hpcsetup remove alpha --nodes gpu03 --yes",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if !yes && (v.json || !canPrompt()) {
 				return usageError{errors.New("nobody is here to confirm what would be removed; add --yes")}

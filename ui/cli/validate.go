@@ -24,7 +24,7 @@ func newValidate() *cobra.Command {
 		Long: `Time every node with osu_bw, and name those that fall short.
 
 With "stack: {mpi: existing}" it works on a cluster that something else installed, as you, without root.`,
-		Example: "  hpcsetup validate alpha\n  hpcsetup validate alpha --nodes gpu[65-68] --against gpu[01-04]\n  hpcsetup validate alpha --launcher slurm --partition gpu",
+		Example: "  hpcsetup validate alpha\n  hpcsetup validate alpha --nodes 'gpu[03-04]' --against 'gpu[01-02]'\n  hpcsetup validate alpha --launcher slurm --partition gpu",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case launcher == "slurm":
