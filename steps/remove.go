@@ -2,6 +2,7 @@ package steps
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/hpcsetup/hpcsetup/remote/shell"
@@ -23,7 +24,7 @@ type Removal struct {
 }
 
 // Removal reads what ListRemovals printed. The node's answer only words the plan: its own ledger decides what goes.
-func (t Target) Removal(listing string) (r Removal) {
+func (t Target) Removal(listing string, othersStay bool) (r Removal) {
 	items := map[string][]string{}
 	for line := range strings.Lines(listing) {
 		kind, name, _ := strings.Cut(shell.Text(line), " ")
@@ -51,7 +52,7 @@ func (t Target) Removal(listing string) (r Removal) {
 			r.Steps = append(r.Steps, Step{Name: "sshd", Want: SSHD{Path: path, Edit: undo, Settings: lines("#"), Grace: t.Profile.SSHD.Grace()}})
 		}
 	}
-	r.Steps = append(r.Steps, Step{Name: "removal", Want: Script{Do: functions("reboot", "remove") + "remove_all\n"}})
+	r.Steps = append(r.Steps, Step{Name: "removal", Want: Script{Do: functions("reboot", "remove") + shell.Set("others_stay", strings.TrimSuffix(strconv.FormatBool(othersStay), "false")) + "remove_all\n"}})
 	r.Disrupts = items["prefix"] != nil || items["package"] != nil
 	return r
 }

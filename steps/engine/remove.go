@@ -19,7 +19,7 @@ func (r *Run) PlanRemoval(ctx context.Context) event.Plan {
 		}
 		n.library, n.target = steps.Library(system, r.profile), steps.Target{Cluster: steps.Cluster{Profile: r.profile}}
 		listing, err := n.conn.Output(ctx, n.library+steps.ListRemovals())
-		if n.removal = n.target.Removal(listing); err != nil || !n.removal.Disrupts {
+		if n.removal = n.target.Removal(listing, !r.whole()); err != nil || !n.removal.Disrupts {
 			return err
 		}
 		return r.requireIdle(ctx, n, event.Skipped)

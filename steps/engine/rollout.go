@@ -77,7 +77,7 @@ func (r *Run) allOK() bool {
 
 // endRollout lets later applies go at full speed again.
 func (r *Run) endRollout() error {
-	if len(r.upgrades) == 0 || r.Nodes != "" && r.profile.File != "" || !r.allOK() {
+	if len(r.upgrades) == 0 || !r.whole() || !r.allOK() {
 		return nil
 	}
 	r.cluster.Lock.Was = nil

@@ -43,3 +43,8 @@ func (r *Run) among(flag, nodes string) (map[string]bool, error) {
 	}
 	return set(wanted), nil
 }
+
+// whole is true of a run that leaves none of the profile's nodes out.
+func (r *Run) whole() bool {
+	return len(where(r.nodes, func(n *node) bool { return n.selected })) == len(r.profile.Hosts())
+}

@@ -9,7 +9,7 @@ probe_site() {
 		value /sys/fs/selinux/booleans/use_nfs_home_dirs
 		echo "selinux ${value%% *}"
 	fi
-	for file in /var/cache/hpcsetup/artifacts/*; do
+	for file in /var/cache/hpcsetup/artifacts/* /var/cache/hpcsetup/work/*; do
 		[ ! -e "$file" ] || [ -e "${file%.sha256}.sha256" ] || echo leftovers
 	done
 	prefix=$1

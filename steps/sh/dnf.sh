@@ -66,7 +66,7 @@ lock_holders() {
 # pack_indexes prints all that solving needs, and the packages that it fetched.
 pack_indexes() {
 	for file in /etc/yum.repos.d/*.repo; do
-		[ ! -e "$file" ] || grep -vE '^ *(proxy_)?password *=' "$file" >"$dnf_dir/sources/site-${file##*/}"
+		[ ! -e "$file" ] || sed -E -e '/^ *(proxy_)?password *=/d' -e "s|^ *gpgkey *=.*|gpgkey=file://$dnf_dir/sources/seen.asc|" "$file" >"$dnf_dir/sources/site-${file##*/}"
 	done
 	! grep -qsE '://[^/@ ]*:[^/@ ]*@' "$dnf_dir"/sources/*.repo || fail "a repository's URL holds a password, which must not go into a bundle; move it to password=" >&2
 	tar -cz -C $dnf_dir sources packages root/var/cache
@@ -175,9 +175,11 @@ solve_packages() {
 	take_database
 	[ $# != 0 ] || return 0
 	answer=$(as_dnf own_dnf --downloadonly --downloaddir $dnf_dir/packages "$@" 2>&1) || {
-		echo "$answer" | grep -E '^(Error|No match|No package|Public key|Package .* not signed| +(Problem|- ))' >&2
+		echo "$answer" | grep -E '^(Error|No match|No package|Public key|Package .* not signed| +(Problem|- ))' >&2 || echo "$answer" | tail -n 3 >&2
 		exit 1
 	}
+	# For a bundle, which cannot fetch the keys again.
+	{ rpm --root $dnf_dir/root -q gpg-pubkey --qf '%{DESCRIPTION}\n' || true; } | sed -n '/^-----BEGIN/,/^-----END/p' >>$dnf_dir/sources/seen.asc
 	files=$(for file in "$dnf_dir"/packages/*.rpm; do
 		[ ! -e "$file" ] || rpm -qp --nosignature --qf "%{NAME} %{ARCH} %{VERSION}-%{RELEASE} $file\n" "$file"
 	done)

@@ -154,6 +154,7 @@ run_script() {
 	put_file "$script" 700 "$2"
 	"$script" </dev/null || fail "it exited with status $?"
 	rm "$script"
+	rmdir "${script%/*}" 2>/dev/null || true
 	remember script "$1"
 }
 

@@ -69,7 +69,9 @@ close_firewall() {
 }
 
 remove_trust() {
-	getent passwd "$1" >/dev/null || return 0
+	entry=$(getent passwd "$1") || return 0
+	# The nodes that stay may have the same home.
+	[ -z "$others_stay" ] || ! (require_shared "$(echo "$entry" | cut -d: -f6)") >/dev/null || return 0
 	# shellcheck disable=SC2016
 	as_user "$1" '[ -d .ssh ] || exit 0
 unless_done "! grep -qs hpcsetup .ssh/authorized_keys .ssh/config && [ ! -e .ssh/id_hpcsetup ]" "rm -f .ssh/id_hpcsetup

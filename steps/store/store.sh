@@ -55,7 +55,7 @@ make_artifact() {
 	[ -z "$(made "$key")" ] || return 0
 	work=$(workshop)/$key
 	rm -rf "$work"
-	trap 'rm -rf "$work" "$cache/artifacts/$key.part"' EXIT
+	trap 'rm -rf "$work" "$cache/artifacts/$key.part"; rmdir "${work%/*}" 2>/dev/null || true' EXIT
 	mkdir -p "$work/inputs"
 	while [ $# -gt 0 ]; do
 		has "$cache/files/$1" "$1" || fail "$2 does not have the digest that it should"
@@ -120,8 +120,12 @@ from_node() {
 			-c aes128-gcm@openssh.com,aes256-gcm@openssh.com,chacha20-poly1305@openssh.com,aes256-ctr -- "$3" exec sh 6>&-
 }
 
-# discard frees the room that artifacts take on a node that did not make them.
+# discard frees the room of artifacts that were not made here, and of builds that a crash cut short.
 discard() {
+	for lock in /run/hpcsetup/make-*.lock; do
+		[ ! -e "$lock" ] || flock -ns "$lock" true || return 0
+	done
+	rm -rf $cache/work /usr/local/.hpcsetup-work /opt/.hpcsetup-work
 	for file in "$cache"/artifacts/*; do
 		[ -e "${file%.sha256}.sha256" ] || rm -f "$file"
 	done

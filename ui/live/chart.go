@@ -21,7 +21,7 @@ func (b *Board) Fabric(ceiling float64, width, height int) []string {
 	tableRoom := max(tableWidth, b.nameWidth()+19)
 	// The table has room for the slowest few of a large cluster, and a heat map shows the rest.
 	var heat []string
-	if len(b.nodes) > height-3 && b.summary != nil {
+	if len(b.nodes) > height-3 && height >= 10 && b.summary != nil {
 		heat = text.HeatMap(*b.summary, width)
 		heat = heat[:min(len(heat), height/2)]
 	}

@@ -104,6 +104,7 @@ func verdict(s *session) screen {
 	for size := 1; size <= 4<<20; size *= 2 {
 		s.board.Take(event.Row{Sender: "gpu1", Receiver: "gpu2", Size: size, MBps: 48400 * float64(size) / float64(size+9000)})
 	}
+	summary.Verdict.Notes = []string{"GPU buffers were not tested: osu_bw was built without CUDA."}
 	s.outcome, i.tab = &Outcome{Summary: summary, Replay: "hpcsetup apply alpha"}, fabricTab
 	s.board.Take(summary)
 	return i
