@@ -93,4 +93,10 @@ systemctl unmask firewalld; systemctl start firewalld; firewall-cmd --add-port=4
 	assert.Equal(t, map[string]int{"node01": 1, "node02": 1, "node03": 1}, changed(summary))
 	l.Console(t, "node03", "firewall-cmd --query-port=4321/tcp; firewall-cmd --reload").Exits(0)
 	Run(t, "check", profile).Exits(0)
+
+	everywhere(t, l, asTheSites("iptables ufw firewalld"))
+	Run(t, "remove", profile, "--yes").Exits(0)
+	for node, rules := range map[string]string{"node01": "iptables -S", "node02": "iptables -S", "node03": "firewall-cmd --list-rich-rules; firewall-cmd --permanent --list-rich-rules"} {
+		assert.NotRegexp(t, "hpcsetup|1024", l.Console(t, node, rules).Text(), node)
+	}
 }

@@ -48,6 +48,7 @@ func TestVerdicts(t *testing.T) {
 		{"each broken rung is named", brokenRungs},
 		{"apply opens a firewall", opensFirewall},
 		{"Slurm gives its idle nodes", ridesOnSlurm},
+		{"remove spares a busy node, and closes its firewall", closesFirewall},
 	} {
 		t.Run(chapter.name, func(t *testing.T) { chapter.run(t, l, profile) })
 	}
@@ -110,4 +111,19 @@ func ridesOnSlurm(t *testing.T, l *Lab, profile string) {
 	}
 	assert.Regexp(t, `launch task StepId=\S+ .*from UID:60600`, l.Console(t, "node03", "cat /var/log/slurm/slurmd.log").Text(), "its ranks were Slurm's")
 	l.Await(t, "head", `[ "$(squeue -ho '%i %T')" = '`+job+` RUNNING' ]`)
+}
+
+// asTheSites has a node's ledger say that it had some packages before hpcsetup came.
+func asTheSites(packages string) string {
+	return "printf '%s 1 ii\\n' " + packages + " >>/var/lib/hpcsetup/ledger/packages-before"
+}
+
+func closesFirewall(t *testing.T, l *Lab, profile string) {
+	l.Console(t, "node02", asTheSites("nftables")+"; systemctl start nftables").Exits(0)
+	l.Await(t, "node02", "nft list ruleset | grep hpcsetup")
+	assert.Contains(t, Run(t, "remove", profile, "--yes", "--nodes", "node02").Exits(1).Stdout, "node02  skipped: it is running a Slurm job")
+	Run(t, "remove", profile, "--yes", "--nodes", "node02", "--force").Exits(0)
+	rules := l.SSH(t, "node02", "sudo nft list ruleset; find /etc/systemd -name 'hpcsetup*'").Text()
+	assert.Contains(t, rules, "dport 22")
+	assert.NotContains(t, rules, "hpcsetup")
 }

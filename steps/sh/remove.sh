@@ -43,7 +43,7 @@ list_removals() {
 restore_file() {
 	if grep -qsxF "$block_begin" "$1"; then
 		drop_block "$1"
-	elif [ "${1#/etc/hpcsetup/}" != "$1" ] || grep -qs -e 'Managed by hpcsetup' -e /etc/hpcsetup/firewall.sh "$1"; then
+	elif [ "${1#*hpcsetup}" != "$1" ] || grep -qs 'Managed by hpcsetup' "$1"; then
 		if [ -e "$ledger/before$1" ]; then cp -p "$ledger/before$1" "$1"; else rm -f "$1"; fi
 	fi
 	[ -s "$1" ] || [ -e "$ledger/before$1" ] || rm -f "$1"
@@ -81,7 +81,7 @@ rmdir .ssh 2>/dev/null || true'
 
 remove_account() {
 	if getent passwd "$1" >/dev/null; then
-		pkill -KILL -u "$1" && sleep 1
+		! pkill -KILL -u "$1" || sleep 1
 		userdel "$1"
 	fi
 	! getent group "$1" >/dev/null || groupdel "$1"

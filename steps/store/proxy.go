@@ -3,10 +3,13 @@ package store
 import (
 	"errors"
 	"maps"
+	"net/http"
 	"net/url"
 	"os"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/http/httpproxy"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
@@ -44,11 +47,14 @@ func (p Proxy) variables() map[string]string {
 	return all
 }
 
-// Use has this program and those that it starts fetch through the proxy. It must come before the first fetch.
+// Use has this program and those that it starts fetch through the proxy.
 func (p Proxy) Use() (err error) {
 	for name, value := range p.variables() {
 		err = errors.Join(err, os.Setenv(name, value))
 	}
+	// The default reads the environment only once, and the wizard may come back with another port.
+	choose := httpproxy.FromEnvironment().ProxyFunc()
+	http.DefaultTransport.(*http.Transport).Proxy = func(r *http.Request) (*url.URL, error) { return choose(r.URL) }
 	return err
 }
 
