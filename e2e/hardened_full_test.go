@@ -105,7 +105,7 @@ account required pam_slurm_adopt.so' >>/etc/pam.d/sshd`).Exits(0)
 func TestAJobOutlastsALogoutThatKillsTheUsersProcesses(t *testing.T) {
 	l, site := NewLab(t, 1, "--link-rate", "0"), standin.New(t)
 	l.Online(t, "node01", `apt-get install -y --no-install-recommends libpam-systemd; echo KillUserProcesses=yes >>/etc/systemd/logind.conf; systemctl restart systemd-logind`)
-	site.Distribution(l, standin.Gated("slow", ""))
+	site.Distribution(l, standin.Gated("slow", "postinst"))
 	l.SSH(t, "node01", "sudo setsid -f sleep 777 >/dev/null 2>&1").Exits(0)
 	l.Await(t, "node01", "! pgrep -f 'sleep 77[7]'")
 	profile := l.WriteProfile(t, "p", bare+", packages: [slow]}")

@@ -16,8 +16,9 @@ import (
 func TestInterruptions(t *testing.T) {
 	t.Parallel()
 	l, site := NewLab(t, 1, "--link-rate", "0"), standin.New(t)
-	site.Distribution(l, append(standin.Empty("1", "quick", "after"), standin.Gated("one", ""), standin.Gated("two", ""), standin.Gated("three", ""),
-		standin.Gated("under", ""), standin.Package{Name: "top", Version: "1", Fields: "Depends: under"})...)
+	site.Distribution(l, append(standin.Empty("1", "quick", "after"), standin.Gated("one", "postinst"), standin.Gated("two", "postinst"), standin.Gated("three", "postinst"),
+		standin.Gated("under", "postinst"), standin.Package{Name: "top", Version: "1", Fields: "Depends: under"},
+		standin.Gated("below", "preinst"), standin.Package{Name: "above", Version: "1", Fields: "Depends: below"})...)
 	with := func(rest string) string { return l.WriteProfile(t, "p", bare+", "+rest+"}") }
 	applies(t, with("packages: []"))
 	begin := func(t *testing.T, name, gate string) *Background {
@@ -79,15 +80,17 @@ dpkg-deb -b /root/own /root/own.deb; systemd-run dpkg -i /root/own.deb`).Exits(0
 		latest := regexp.MustCompile(`(\S+) +apply +` + regexp.QuoteMeta(l.Path("p.yaml"))).FindStringSubmatch(Run(t, "history").Text())[1]
 		assert.Contains(t, Run(t, "history", latest, "--nodes", "node01").Text(), "node01: Setting up quick")
 	})
-	t.Run("what a crash left half configured is repaired", func(t *testing.T) {
-		run := begin(t, "top", "under")
-		AsRoot(t, "podman", "restart", "--time", "0", l.Container("node01")).Exits(0)
-		assert.Contains(t, run.End().Exits(1).Stdout, "the connection was lost")
-		l.Await(t, "node01", "systemctl is-active ssh")
-		assert.Contains(t, l.Console(t, "node01", "apt-get install quick").Exits(100).Stderr, "dpkg was interrupted")
-		finish(t, "top", "under")
-		assert.Equal(t, "under", l.Console(t, "node01", "apt-mark showauto under").Text())
-	})
+	for state, names := range map[string][2]string{"half configured": {"top", "under"}, "half unpacked": {"above", "below"}} {
+		t.Run("what a crash left "+state+" is repaired", func(t *testing.T) {
+			run := begin(t, names[0], names[1])
+			AsRoot(t, "podman", "restart", "--time", "0", l.Container("node01")).Exits(0)
+			assert.Contains(t, run.End().Exits(1).Stdout, "the connection was lost")
+			l.Await(t, "node01", "systemctl is-active ssh")
+			assert.Contains(t, l.Console(t, "node01", "apt-get install quick").Exits(100).Stderr, "dpkg was interrupted")
+			finish(t, names[0], names[1])
+			assert.Equal(t, names[1], l.Console(t, "node01", "apt-mark showauto "+names[1]).Text())
+		})
+	}
 	t.Run("remove takes only what was ours, and leaves a later version's state alone", func(t *testing.T) {
 		l.Console(t, "head", "echo 2 >/var/lib/hpcsetup/ledger/version").Exits(0)
 		assert.Contains(t, Run(t, "remove", with("packages: []"), "--yes").Exits(1).Stdout, "head  failed: its /var/lib/hpcsetup: format version 2 is newer")

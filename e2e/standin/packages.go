@@ -80,8 +80,8 @@ func (s *Site) Distribution(l *Lab, packages ...Package) {
 	}
 }
 
-// Gated is a package whose script says that it has begun, in /run/NAME.begun, and then waits for /run/NAME.go.
-func Gated(name, fields string) Package {
+// Gated is a package whose preinst or postinst script says that it has begun, in /run/NAME.begun, and then waits for /run/NAME.go.
+func Gated(name, when string) Package {
 	script := fmt.Sprintf("touch /run/%[1]s.begun; until [ -e /run/%[1]s.go ]; do sleep 0.1; done", name)
-	return Package{Name: name, Version: "1", Fields: fields, Files: Files{"/DEBIAN/postinst": Stub(script)}}
+	return Package{Name: name, Version: "1", Files: Files{"/DEBIAN/" + when: Stub(script)}}
 }

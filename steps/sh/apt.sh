@@ -31,10 +31,11 @@ lock_holders() {
 }
 
 # Our own holds are left out: the lock keeps those versions, until the profile asks for others.
-# After an interruption, some of what dpkg knows is only in its journal.
+# After an interruption, some of what dpkg knows is only in its journal, and a package that is half unpacked must be fetched again.
 package_database() {
 	if [ -e /var/lib/dpkg/updates/0000 ]; then dpkg-query -W -f '${binary:Package}\n' | xargs dpkg-query -s 2>/dev/null; else cat /var/lib/dpkg/status; fi |
-		awk -v ours=" $(our_holds | tr '\n' ' ')" '/^Package: / { held = index(ours, " " $2 " ") } held { sub(/^Status: hold/, "Status: install") } 1'
+		awk -v ours=" $(our_holds | tr '\n' ' ')" '/^Package: / { held = index(ours, " " $2 " ") } held { sub(/^Status: hold/, "Status: install") }
+			/^Status: .* half-installed$/ { $0 = "Status: purge ok not-installed" } 1'
 }
 
 names_in_state() {
@@ -223,7 +224,12 @@ transact() {
 	# needrestart would restart services, slurmd among them, and end users' jobs.
 	export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
 	# What an interruption left half done. If that needs packages, they are in this transaction.
-	[ -z "$(ls /var/lib/dpkg/updates; dpkg --audit)" ] || dpkg --force-confdef --force-confold --configure --pending </dev/null || true
+	if [ -n "$(ls /var/lib/dpkg/updates; dpkg --audit)" ]; then
+		for name in $(dpkg-query -W -f '${db:Status-Abbrev}${Package}\n' | sed -n 's/^.H.//p'); do
+			for file in "$repository/$name"_*.deb; do [ ! -e "$file" ] || dpkg --unpack "$file" </dev/null; done
+		done
+		dpkg --force-confdef --force-confold --configure --pending </dev/null || true
+	fi
 	apt-get -qq -c "$repository/apt.conf" update >/dev/null
 	# Not a pipeline's status, which would be sed's. Progress has a descriptor to itself, as apt closes that one for packages' scripts.
 	{ apt-get -q -c "$repository/apt.conf" install --yes --fix-broken --no-install-recommends --allow-downgrades --ignore-hold --allow-change-held-packages "$@" 2>&1 3>&1 </dev/null && : >"$repository/ok"; } |
