@@ -21,7 +21,9 @@ func installedLab(b *testing.B, flags ...string) *Lab {
 		return Write(b, l.Profile(), strings.Replace(Read(b, l.Profile()), "stack:\n", "stack:\n  packages: [python3-apt]\n", 1))
 	}
 	Run(b, "apply", withPython(first), "--yes", "--no-validate", "--nodes", "head").Exits(0)
-	l := NewLab(b, *nodes, append(flags, "--image", first.Image(b, "head"))...)
+	var l *Lab
+	flags = append(flags, "--image", first.Image(b, "head"))
+	clock{}.time("lab up", func() { l = NewLab(b, *nodes, flags...) })
 	Run(b, "apply", withPython(l), "--yes", "--no-validate").Exits(0)
 	return l
 }
@@ -39,7 +41,8 @@ func BenchmarkReplay(b *testing.B) {
 	c.time("the wizard's probe", func() {
 		Open(b, l.Profile()).Expect("Compute nodes").Type(Enter, Enter, Enter, Enter, Enter).Expect("Which operating system?").Type(CtrlC).Exits(130)
 	})
-	c.compare("check", "plan", "the wizard's probe")
+	c.time("bundle", func() { Run(b, "bundle", l.Profile(), "-o", l.Path("bundle")).Exits(0) })
+	c.compare("check", "plan", "the wizard's probe", "bundle")
 
 	peer := &ansible{lab: l, dir: b.TempDir()}
 	peer.fetchMitogen(b)
@@ -52,6 +55,7 @@ func BenchmarkReplay(b *testing.B) {
 	}
 	if replay("Ansible with Mitogen", "mitogen_free"); l.Nodes <= 32 { // it takes four times as long without
 		replay("Ansible", "free")
+		c.time("remove", func() { Run(b, "remove", l.Profile(), "--yes").Exits(0) })
 	}
 }
 
