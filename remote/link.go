@@ -59,9 +59,7 @@ func open(ctx context.Context, e *endpoint, via *link) (net.Conn, error) {
 	dialCtx, cancel := context.WithTimeout(ctx, e.timeout())
 	defer cancel()
 	conn, err := dial(dialCtx, "tcp", e.address())
-	if err == nil && via == nil {
-		return &paced{Conn: conn}, nil
-	} else if err == nil || ctx.Err() != nil {
+	if err == nil || ctx.Err() != nil {
 		return conn, ctx.Err()
 	}
 	cause, remedy := err.Error(), "check its name and port, and that it is up"
