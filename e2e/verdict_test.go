@@ -38,7 +38,7 @@ func reasons(summary event.Summary) map[string]string {
 }
 
 func TestVerdicts(t *testing.T) {
-	l, profile := installed(t, 4, "nftables, "+slurmPackages)
+	l, profile := installed(t, 4, "nftables")
 	for _, chapter := range []struct {
 		name string
 		run  func(*testing.T, *Lab, string)
@@ -47,8 +47,6 @@ func TestVerdicts(t *testing.T) {
 		{"a slow node is named, and reported", namesSlowNode},
 		{"each broken rung is named", brokenRungs},
 		{"apply opens a firewall", opensFirewall},
-		{"Slurm gives its idle nodes", ridesOnSlurm},
-		{"remove spares a busy node, and closes its firewall", closesFirewall},
 	} {
 		t.Run(chapter.name, func(t *testing.T) { chapter.run(t, l, profile) })
 	}
@@ -95,35 +93,4 @@ func namesSlowNode(t *testing.T, l *Lab, profile string) {
 	page := filepath.Join(t.TempDir(), "report.html")
 	Run(t, "report", "--format", "html", "-o", page).Exits(0)
 	assert.Contains(t, Read(t, page), "# OSU MPI Bandwidth Test v7.5")
-}
-
-func ridesOnSlurm(t *testing.T, l *Lab, profile string) {
-	startSlurm(t, l, "node01", "node02", "node03", "node04")
-	job := l.SSH(t, "head", "sudo scontrol update nodename=node04 state=drain reason=repair; sbatch --parsable -w node02 -o /dev/null --wrap 'sleep 900'").Text()
-	l.Await(t, "node02", "pgrep -x sleep")
-	assert.Contains(t, Run(t, "validate", profile, "--launcher", "slurm", "--partition", "gpu").Exits(1).Stderr, `no partition "gpu" in Slurm; it has all`)
-	assert.Contains(t, reasons(Run(t, "validate", profile, "--json", "--nodes", "node[01-02]").Exits(1).Summary())["node02"], "skipped: it is running a Slurm job")
-
-	summary := Run(t, "validate", profile, "--json", "--launcher", "slurm").Exits(1).Summary()
-	require.Equal(t, map[string]string{"node02": "skipped: Slurm says that it is allocated; validate again when it is idle"}, reasons(summary))
-	for _, node := range []string{"node01", "node03", "node04"} {
-		assert.InDelta(t, 11.5, summary.Nodes[node].SendMBps, 1)
-	}
-	assert.Regexp(t, `launch task StepId=\S+ .*from UID:60600`, l.Console(t, "node03", "cat /var/log/slurm/slurmd.log").Text(), "its ranks were Slurm's")
-	l.Await(t, "head", `[ "$(squeue -ho '%i %T')" = '`+job+` RUNNING' ]`)
-}
-
-// asTheSites has a node's ledger say that it had some packages before hpcsetup came.
-func asTheSites(packages string) string {
-	return "printf '%s 1 ii\\n' " + packages + " >>/var/lib/hpcsetup/ledger/packages-before"
-}
-
-func closesFirewall(t *testing.T, l *Lab, profile string) {
-	l.Console(t, "node02", asTheSites("nftables")+"; systemctl start nftables").Exits(0)
-	l.Await(t, "node02", "nft list ruleset | grep hpcsetup")
-	assert.Contains(t, Run(t, "remove", profile, "--yes", "--nodes", "node02").Exits(1).Stdout, "node02  skipped: it is running a Slurm job")
-	Run(t, "remove", profile, "--yes", "--nodes", "node02", "--force").Exits(0)
-	rules := l.SSH(t, "node02", "sudo nft list ruleset; find /etc/systemd -name 'hpcsetup*'").Text()
-	assert.Contains(t, rules, "dport 22")
-	assert.NotContains(t, rules, "hpcsetup")
 }

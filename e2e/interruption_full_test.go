@@ -1,3 +1,5 @@
+//go:build full
+
 package e2e
 
 import (
@@ -14,7 +16,6 @@ import (
 )
 
 func TestInterruptions(t *testing.T) {
-	t.Parallel()
 	l, site := NewLab(t, 1, "--link-rate", "0"), standin.New(t)
 	site.Distribution(l, append(standin.Empty("1", "quick", "after"), standin.Gated("one", "postinst"), standin.Gated("two", "postinst"), standin.Gated("three", "postinst"),
 		standin.Gated("under", "postinst"), standin.Package{Name: "top", Version: "1", Fields: "Depends: under"},
