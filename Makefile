@@ -20,6 +20,7 @@ test:
 # RUN narrows it, as in `make test-full RUN=CUDA`.
 test-full:
 	@scripts/need.sh lab test full
+	go test -tags full -run '$(RUN)' ./steps/export
 	go test -p 1 -timeout 4h -tags full -v -run '$(RUN)' ./e2e $(ARGS)
 
 # Each fuzz target in turn, for FUZZTIME.
