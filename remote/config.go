@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -14,6 +13,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
 // endpoint is how the operator's ssh_config says to reach one host.
@@ -55,14 +56,10 @@ func (p *Pool) describe(ctx context.Context, destination string) (*endpoint, err
 		return nil, err
 	}
 	defer p.lookups.Release(1)
-	var stderr bytes.Buffer
 	args = append(args, "--", host)
-	cmd := exec.CommandContext(ctx, "ssh", append([]string{"-G", "-T"}, args...)...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	out, err := shell.Output(exec.CommandContext(ctx, "ssh", append([]string{"-G", "-T"}, args...)...))
 	if err != nil {
-		complaint, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-		return nil, fmt.Errorf("cannot read the SSH configuration: %s; make `ssh -G` work first", cmp.Or(strings.TrimSpace(complaint), err.Error()))
+		return nil, fmt.Errorf("cannot read the SSH configuration: %w; make `ssh -G` work first", err)
 	}
 	e := &endpoint{name: host, args: args, settings: map[string][]string{}}
 	for line := range strings.Lines(string(out)) {

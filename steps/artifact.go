@@ -7,6 +7,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
@@ -95,9 +96,5 @@ func (t Target) artifact(p part) *Artifact {
 }
 
 func fileNames(files []profiles.Download) []string {
-	names := make([]string, len(files))
-	for i, file := range files {
-		names[i] = file.Name
-	}
-	return names
+	return lists.Collect(files, func(file profiles.Download) string { return file.Name })
 }

@@ -81,12 +81,17 @@ func (b Batch) Reboot() (Reboot, bool) {
 	return want, ok
 }
 
+// HasPackages is true of the batch that has the node's package transaction.
+func (b Batch) HasPackages() bool {
+	return slices.ContainsFunc(b.Steps, func(step Step) bool { _, joins := InTransaction(step); return joins })
+}
+
 // Script applies each step and checks it again. It needs the Library, and asks privateKey for the secrets.
 func (b Batch) Script(privateKey func(user string) string) string {
 	var script strings.Builder
 	if b.transaction.Artifact != nil {
 		script.WriteString(shell.Line("echo", MarkBegin+stepPackages) + b.transaction.script())
-	} else if slices.ContainsFunc(b.Steps, func(step Step) bool { _, joins := InTransaction(step); return joins }) {
+	} else if b.HasPackages() {
 		script.WriteString("list_packages\n")
 	}
 	for _, step := range b.Steps {

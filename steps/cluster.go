@@ -6,6 +6,7 @@ import (
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/profiles/resolve"
 )
 
@@ -93,11 +94,7 @@ func (t Target) basics(software []Step) []Step {
 }
 
 func stepNamesOf(steps []Step) []string {
-	names := make([]string, len(steps))
-	for i, step := range steps {
-		names[i] = step.Name
-	}
-	return names
+	return lists.Collect(steps, func(step Step) string { return step.Name })
 }
 
 // OwnPlatform is the node's.

@@ -17,10 +17,7 @@ func (t Target) firewall() []Step {
 
 // openFirewall grows with the cluster, so it is made once.
 func (c Cluster) openFirewall() Step {
-	addresses := make([]string, len(c.Lock.Roster))
-	for i, member := range c.Lock.Roster {
-		addresses[i] = member.Address
-	}
+	addresses := c.addresses()
 	// The tag stands in the rule's comment, so that a rule for another set of nodes is seen to be stale.
 	set := shell.Set("addresses", strings.Join(addresses, " ")) + shell.Set("tag", "hpcsetup-"+Digest(addresses...)[:12]) + functions("firewall")
 	return Step{

@@ -18,11 +18,7 @@ func (c Cluster) hostTrust() []Step {
 	if c.Profile.SSHD.Trust != profiles.TrustHosts {
 		return nil
 	}
-	var addresses []string
-	for _, member := range c.Lock.Roster {
-		addresses = append(addresses, member.Address)
-	}
-	list := functions("hostbased") + shell.Line("list_trusted", addresses...)
+	list := functions("hostbased") + shell.Line("list_trusted", c.addresses()...)
 	// ssh-keysign reads this file too, and only what stands outside any Host.
 	client := Block{sshConfig, true, lines(slices.Concat([]string{"EnableSSHKeysign yes"}, c.clientConfig("HostbasedAuthentication yes"))...)}
 	return []Step{{

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
@@ -52,7 +53,7 @@ func (t Target) hasHardware(p part) bool {
 }
 
 func (t Target) modular() []part {
-	return slices.DeleteFunc(slices.Clone(t.parts), func(p part) bool { return p.KernelModule == "" || !t.gets(p) })
+	return lists.Where(t.parts, func(p part) bool { return p.KernelModule != "" && t.gets(p) })
 }
 
 func (t Target) headers() []Step {
@@ -80,7 +81,7 @@ func (t Target) guardModules(p part, steps []Step) []Step {
 		if t.node.Kernel.SecureBoot && !p.Signed {
 			steps[i].Requires += functions("kernel") + "require_enrolled_key\n"
 		}
-		users := slices.DeleteFunc(slices.Clone(t.node.Kernel.RDMAUsers), func(name string) bool { return slices.Contains(t.Profile.Stack.Breaks, name) })
+		users := lists.Where(t.node.Kernel.RDMAUsers, func(name string) bool { return !slices.Contains(t.Profile.Stack.Breaks, name) })
 		switch {
 		case p.Component == "driver" && t.node.Runfile:
 			steps[i].Blocker = "its GPU driver came from NVIDIA's runfile, which packages would clash with; remove it with nvidia-uninstall, or set driver: existing"

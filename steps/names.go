@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 )
 
 const managedNote = "Managed by hpcsetup, which overwrites any edit."
@@ -14,10 +15,7 @@ const managedNote = "Managed by hpcsetup, which overwrites any edit."
 const Hostfile = "/etc/hpcsetup/hostfile"
 
 func (c Cluster) names() []Step {
-	isCompute := map[string]bool{}
-	for _, name := range c.Profile.Compute() {
-		isCompute[name] = true
-	}
+	isCompute := lists.Set(c.Profile.Compute())
 	var hosts, compute []string
 	for _, member := range c.Lock.Roster {
 		hosts = append(hosts, member.Address+"\t"+strings.Join(aliases(member), " "))

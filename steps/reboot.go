@@ -1,9 +1,8 @@
 package steps
 
 import (
-	"slices"
-
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
@@ -62,7 +61,7 @@ func (t Target) reboot() []Step {
 
 // drain goes before all else, and is wanted only if one of the steps that disturb users is.
 func (t Target) drain(all []Step) []Step {
-	disrupting := slices.DeleteFunc(slices.Clone(all), func(step Step) bool { return !step.Disrupts })
+	disrupting := lists.Where(all, func(step Step) bool { return step.Disrupts })
 	if len(disrupting) == 0 || t.node.Tools["slurmd"] == "" || !profiles.On(t.Profile.Manage.Slurm) {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 )
 
 // Seen is a node that answered.
@@ -52,6 +53,10 @@ func (c *Cluster) Enrol(seen []Seen) (blockers map[string]string) {
 	}
 	c.opening, c.shares = c.openFirewall(), findShares(seen, c.Profile.Hosts()[0])
 	return blockers
+}
+
+func (c Cluster) addresses() []string {
+	return lists.Collect(c.Lock.Roster, func(m profiles.Member) string { return m.Address })
 }
 
 // Unfit says why the stack cannot be installed on a node, if it cannot.
@@ -98,8 +103,8 @@ func surveyNetworks(seen []Seen) networks {
 // choose returns a node's address in the cluster: the one it had, or that in the subnet which most nodes share, and of
 // those the one that the operator came in by. An address that several nodes hold is a local bridge, such as docker0.
 func (n networks) choose(links []facts.Link, wanted netip.Prefix, previous string) netip.Addr {
-	links = slices.DeleteFunc(slices.Clone(links), func(link facts.Link) bool {
-		return n.holders[link.Address.Addr()] > 1 || wanted.IsValid() && !wanted.Contains(link.Address.Addr())
+	links = lists.Where(links, func(link facts.Link) bool {
+		return n.holders[link.Address.Addr()] <= 1 && (!wanted.IsValid() || wanted.Contains(link.Address.Addr()))
 	})
 	if len(links) == 0 {
 		return netip.Addr{}

@@ -2,9 +2,9 @@ package steps
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
@@ -35,7 +35,7 @@ func byHead(step Step, check, file, then string) Step {
 
 // fromShare waits for the head to install packages into a directory that the node mounts.
 func (t Target) fromShare(p part) Step {
-	sharing := slices.DeleteFunc(slices.Clone(t.parts), func(other part) bool { return other.Shared == "" })
+	sharing := lists.Where(t.parts, func(other part) bool { return other.Shared != "" })
 	seen := shell.Line("check_shared", p.Shared, p.dir)
 	return Step{
 		Name: p.Component, Title: fmt.Sprintf("use the head's %s in the shared %s", p.Label(), p.Shared), AwaitsHead: stepsOf(sharing...),

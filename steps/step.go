@@ -66,11 +66,11 @@ func functions(names ...string) (all string) {
 
 // Library defines the shell functions that steps call on a system.
 func Library(system catalog.System, profile *profiles.Profile) string {
-	return NodeLibrary + functions("packages", "prefix", "modules", "sshd", system.Manager) + fmt.Sprintf("lock_wait=%.0f\n", profile.Stack.LockPatience().Seconds())
+	return NodeLibrary + functions("survey", "names", "services", "scripts", "links", "packages", "prefix", "modules", "sshd", system.Manager) + fmt.Sprintf("lock_wait=%.0f\n", profile.Stack.LockPatience().Seconds())
 }
 
 // NodeLibrary is the part of the Library that is the same on every system.
-var NodeLibrary = shell.Set("file_functions", shell.Set("block_begin", blockBegin)+shell.Set("block_end", blockEnd)+functions("files")) + "eval \"$file_functions\"\n" + functions("node", "users")
+var NodeLibrary = shell.Set("file_functions", shell.Set("block_begin", blockBegin)+shell.Set("block_end", blockEnd)+functions("files")) + "eval \"$file_functions\"\n" + functions("ledger", "mounts", "users")
 
 // Digest identifies a list of inputs.
 func Digest(inputs ...string) string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/profiles/resolve"
 )
 
@@ -110,10 +111,8 @@ func (c Cluster) dir(p resolve.Part) string {
 
 // part returns a component, which is empty if the stack leaves it off.
 func (t Target) part(key string) part {
-	if i := slices.IndexFunc(t.parts, func(p part) bool { return p.Component == key }); i >= 0 {
-		return t.parts[i]
-	}
-	return part{}
+	found, _ := lists.First(t.parts, func(p part) bool { return p.Component == key })
+	return found
 }
 
 // installs reports whether a component is there, and ours to install.
@@ -121,7 +120,7 @@ func (t Target) installs(key string) bool { return t.part(key).Component != "" &
 
 // guests returns the components that live in another's prefix.
 func (t Target) guests(host part) []part {
-	return slices.DeleteFunc(slices.Clone(t.parts), func(p part) bool { return p.Within != host.Component })
+	return lists.Where(t.parts, func(p part) bool { return p.Within == host.Component })
 }
 
 // related returns all that a component is built and loaded with, each after what that in turn uses. A guest counts as its host.
@@ -137,5 +136,5 @@ func (t Target) related(p part) []part {
 		}
 	}
 	visit(p)
-	return slices.DeleteFunc(slices.Clone(t.parts), func(other part) bool { return !used[other.Component] || other.Component == p.Component })
+	return lists.Where(t.parts, func(other part) bool { return used[other.Component] && other.Component != p.Component })
 }

@@ -31,10 +31,9 @@ func asUser(user, script string) string { return shell.Line("as_user", user, scr
 
 // trust lets each user log in from any node to any other, and from nowhere else, with host keys that were verified.
 func (c Cluster) trust() []Step {
-	var known, addresses []string
+	var known []string
 	for _, member := range c.Lock.Roster {
 		names := append(aliases(member), member.Address)
-		addresses = append(addresses, member.Address)
 		if member.Port != 22 {
 			for i, name := range names {
 				names[i] = fmt.Sprintf("[%s]:%d", name, member.Port)
@@ -51,7 +50,7 @@ func (c Cluster) trust() []Step {
 		if user == profiles.DefaultAccount && c.Profile.RunAs == "" {
 			requires = ""
 		}
-		authorized := Block{".ssh/authorized_keys", false, lines(fmt.Sprintf(`from="%s" %s hpcsetup`, strings.Join(addresses, ","), public))}
+		authorized := Block{".ssh/authorized_keys", false, lines(fmt.Sprintf(`from="%s" %s hpcsetup`, strings.Join(c.addresses(), ","), public))}
 		steps = append(steps, Step{
 			Name: KeyStep(user), Title: "give " + user + " a key of their own, ~/" + keyFile,
 			Needs: []string{stepAccount}, Requires: requires, KeyOf: user,

@@ -5,6 +5,8 @@ package catalog
 import (
 	"slices"
 	"strings"
+
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 )
 
 // Catalog lists what there is, each kind with the preferred ones first.
@@ -30,7 +32,7 @@ type Catalog struct {
 
 // System returns the system that covers a NAME@VERSION.
 func (c *Catalog) System(id string) (System, bool) {
-	return first(c.Systems, func(s System) bool { return Covers(s.ID, strings.ToLower(id)) })
+	return lists.First(c.Systems, func(s System) bool { return Covers(s.ID, strings.ToLower(id)) })
 }
 
 // Components returns the names of all components, each after those that it uses.
@@ -75,11 +77,4 @@ func (c *Catalog) Mark(entry Entry, system string) Mark {
 		}
 	}
 	return Rendered
-}
-
-func first[T any](items []T, matches func(T) bool) (item T, found bool) {
-	if i := slices.IndexFunc(items, matches); i >= 0 {
-		return items[i], true
-	}
-	return item, false
 }

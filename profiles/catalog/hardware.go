@@ -1,5 +1,7 @@
 package catalog
 
+import "github.com/hpcsetup/hpcsetup/profiles/lists"
+
 // Device is a generation of GPUs or adapters, by a range of PCI device ids in four hexadecimal digits.
 type Device struct {
 	First string `yaml:"first"`
@@ -11,5 +13,5 @@ type Device struct {
 
 // Identify finds a device id in a table. Rules say nothing of a device that is not there.
 func Identify(table []Device, id string) (Device, bool) {
-	return first(table, func(d Device) bool { return d.First <= id && id <= d.Last })
+	return lists.First(table, func(d Device) bool { return d.First <= id && id <= d.Last })
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/adrg/xdg"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 )
 
 // The files' names put each component after those that it uses.
@@ -105,7 +106,7 @@ func (c *Catalog) add(part Catalog, isSite bool) error {
 }
 
 func (c *Catalog) componentOf(name string) string {
-	known, _ := first(c.Entries, func(e Entry) bool { return e.Name == name })
+	known, _ := lists.First(c.Entries, func(e Entry) bool { return e.Name == name })
 	return cmp.Or(known.Component, name)
 }
 
@@ -158,7 +159,7 @@ func (c *Catalog) override(entry Entry, isSite bool) (found bool, err error) {
 // complete fills in what a new entry leaves to its model or to the defaults, and checks it.
 func (c *Catalog) complete(entry Entry) (Entry, error) {
 	if entry.Like != "" {
-		model, known := first(c.Entries, func(e Entry) bool { return e.Name == entry.Name && e.From == entry.From && e.Version == entry.Like })
+		model, known := lists.First(c.Entries, func(e Entry) bool { return e.Name == entry.Name && e.From == entry.From && e.Version == entry.Like })
 		if !known {
 			return entry, fmt.Errorf("is like version %s, which is not in the catalog from that source", entry.Like)
 		}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 )
 
 // System is one release of an operating system.
@@ -91,8 +93,8 @@ type Repository struct {
 
 // RepositoriesFor returns the repositories of some names that suit a node.
 func (c *Catalog) RepositoriesFor(release Release, arch string, names ...string) []Repository {
-	return slices.DeleteFunc(slices.Clone(c.Repositories), func(r Repository) bool {
-		return !slices.Contains(names, r.Name) || !release.Matches(r.OS...) || len(r.Arch) > 0 && !slices.Contains(r.Arch, arch) ||
-			r.Vault && release.Newest != "" && !release.Superseded()
+	return lists.Where(c.Repositories, func(r Repository) bool {
+		return slices.Contains(names, r.Name) && release.Matches(r.OS...) && (len(r.Arch) == 0 || slices.Contains(r.Arch, arch)) &&
+			(!r.Vault || release.Newest == "" || release.Superseded())
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 )
 
 // Host is a node. Address, User and Port are set only where the file says how it is reached.
@@ -120,11 +121,7 @@ func (b *budget) expand(list string) ([]string, error) {
 }
 
 func named(names []string) []Host {
-	hosts := make([]Host, len(names))
-	for i, name := range names {
-		hosts[i].Name = name
-	}
-	return hosts
+	return lists.Collect(names, func(name string) Host { return Host{Name: name} })
 }
 
 func onLine(index int, err error) error { return fmt.Errorf("line %d: %w", index+1, err) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 )
 
 // Check finds what the catalog does not have, which needs no node.
@@ -17,7 +18,7 @@ func (r Resolver) Check() error {
 			return err
 		}
 	}
-	extras := slices.DeleteFunc(slices.Clone(r.Catalog.Components()), func(key string) bool { return slices.Contains(profiles.Components, key) })
+	extras := lists.Where(r.Catalog.Components(), func(key string) bool { return !slices.Contains(profiles.Components, key) })
 	var repositories []string
 	for _, repository := range r.Catalog.Repositories {
 		if !strings.Contains(repository.URL, "{version}") && !slices.Contains(repositories, repository.Name) {
@@ -77,8 +78,8 @@ func (r Resolver) candidates(key string, asked profiles.Component) ([]catalog.En
 			from = option.source
 		}
 	}
-	named := filter(all, func(e catalog.Entry) bool { return asked.Use == "" || e.Answers(asked.Use) })
-	entries := filter(named, func(e catalog.Entry) bool { return from == "" || e.From == from })
+	named := lists.Where(all, func(e catalog.Entry) bool { return asked.Use == "" || e.Answers(asked.Use) })
+	entries := lists.Where(named, func(e catalog.Entry) bool { return from == "" || e.From == from })
 	if len(entries) == 0 {
 		entries = atVersion(all, key, asked.Use, from, ownSource)
 	}
@@ -86,7 +87,7 @@ func (r Resolver) candidates(key string, asked profiles.Component) ([]catalog.En
 		return nil, r.unmet(key, asked.Use, from, all, named)
 	}
 	// 7.5 means 7.5 where the catalog has it, and the newest 7.5.x only where it does not.
-	if exact := filter(entries, func(e catalog.Entry) bool { return e.Version != "" && strings.HasSuffix("@"+asked.Use, "@"+e.Version) }); len(exact) > 0 {
+	if exact := lists.Where(entries, func(e catalog.Entry) bool { return e.Version != "" && strings.HasSuffix("@"+asked.Use, "@"+e.Version) }); len(exact) > 0 {
 		entries = exact
 	}
 	for i, entry := range entries {
@@ -105,7 +106,7 @@ func atVersion(all []catalog.Entry, key, use, from string, ownSource bool) []cat
 	if !both {
 		name, version = key, use
 	}
-	models := filter(all, func(e catalog.Entry) bool {
+	models := lists.Where(all, func(e catalog.Entry) bool {
 		return e.Name == name && (ownSource && e.From == catalog.Source || e.AnyVersion && (from == e.From || from == "" && name != key))
 	})
 	if len(models) == 0 || version == "" {
@@ -129,8 +130,4 @@ func (r Resolver) unmet(key, use, from string, all, named []catalog.Entry) error
 	}
 	slices.Sort(known)
 	return r.Profile.Errorf(profiles.Place(key)+".from", "%s does not come from %q; it comes from %s", use, from, strings.Join(slices.Compact(known), " or "))
-}
-
-func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }

@@ -142,32 +142,6 @@ func (l *Lab) Up(ctx context.Context, spec Spec) (err error) {
 	return ctx.Err()
 }
 
-// makeNetworks makes the cluster's network, which has no route out, and the one that carries the bastion's port.
-func (l *Lab) makeNetworks(ctx context.Context, hosts []string) (map[string]netip.Addr, error) {
-	create := []string{"network", "create", "--disable-dns", "--label", dirLabel + "=" + l.Dir}
-	if _, err := podman(ctx, append(create, "--internal", l.name())...); err != nil {
-		return nil, err
-	}
-	if _, err := podman(ctx, append(create, l.name()+"-door")...); err != nil {
-		return nil, err
-	}
-	out, err := podman(ctx, "network", "inspect", "--format", "{{(index .Subnets 0).Subnet}}", l.name())
-	if err != nil {
-		return nil, err
-	}
-	subnet, err := netip.ParsePrefix(out)
-	if err != nil {
-		return nil, err
-	}
-	addresses := map[string]netip.Addr{}
-	address := subnet.Addr().Next() // the gateway's, had there been one
-	for _, host := range hosts {
-		address = address.Next()
-		addresses[host] = address
-	}
-	return addresses, nil
-}
-
 func (l *Lab) start(ctx context.Context, host, image string, address netip.Addr, port int, spec Spec) error {
 	args := append(runtimeFlags("run"),
 		"--detach", "--name", l.Container(host), "--hostname", host, "--label", dirLabel+"="+l.Dir,
@@ -198,14 +172,6 @@ func (l *Lab) start(ctx context.Context, host, image string, address netip.Addr,
 		return fmt.Errorf("sshd did not start on %s: %w", host, err)
 	}
 	return nil
-}
-
-func freePort(ctx context.Context) (int, error) {
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	return int(netip.MustParseAddrPort(listener.Addr().String()).Port()), listener.Close()
 }
 
 // Down removes the lab's containers, networks and keys. Other files in its directory stay.

@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 	"syscall"
+
+	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
 // checkMachine says what this machine lacks, and has sudo ask for its password now if it will be needed.
@@ -63,14 +65,11 @@ func asRoot(ctx context.Context, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// output runs a command, and fails with the end of what it complained of.
+// output names the command that failed, since the lab runs many.
 func output(cmd *exec.Cmd) (string, error) {
-	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
+	out, err := shell.Output(cmd)
 	if err != nil {
-		lines := strings.Split(strings.TrimSpace(stderr.String()), "\n")
-		return "", fmt.Errorf("%s: %w: %s", strings.Join(cmd.Args[:min(3, len(cmd.Args))], " "), err, strings.Join(lines[max(0, len(lines)-5):], "\n"))
+		return "", fmt.Errorf("%s: %w", strings.Join(cmd.Args[:min(3, len(cmd.Args))], " "), err)
 	}
 	return strings.TrimSpace(string(out)), nil
 }

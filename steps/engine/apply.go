@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
@@ -34,7 +35,7 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 	}
 	r.remember("apply")
 	defer r.releaseAll()
-	if err := r.leaseAll(ctx, where(r.active(), func(n *node) bool { return len(n.gaps) > 0 || n.facts.Leftovers })); err != nil {
+	if err := r.leaseAll(ctx, lists.Where(r.active(), func(n *node) bool { return len(n.gaps) > 0 || n.facts.Leftovers })); err != nil {
 		return err
 	}
 	nodes := r.active()
@@ -69,7 +70,7 @@ func (r *Run) Apply(ctx context.Context, validate bool) error {
 	callOff()
 	background.Wait()
 	// A jump host that rebooted took the connections behind it along.
-	each(where(r.active(), func(n *node) bool { return !n.conn.Alive() }), func(n *node) error { return r.login(ctx, n) })
+	each(lists.Where(r.active(), func(n *node) bool { return !n.conn.Alive() }), func(n *node) error { return r.login(ctx, n) })
 	r.discard(ctx)
 	if err := r.endRollout(); err != nil {
 		return err
@@ -183,7 +184,7 @@ func (r *Run) discard(ctx context.Context) {
 			received[n] = true
 		}
 	}
-	each(where(r.active(), func(n *node) bool { return received[n] || n.facts.Leftovers }), func(n *node) error {
+	each(lists.Where(r.active(), func(n *node) bool { return received[n] || n.facts.Leftovers }), func(n *node) error {
 		if err := r.store.Discard(ctx, n.host()); err != nil {
 			r.Emit(event.Log{Node: n.name, Line: "could not clear " + steps.Cache + ": " + err.Error()})
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/bundle"
 	"github.com/hpcsetup/hpcsetup/steps/event"
@@ -17,7 +18,7 @@ func (r *Run) Pack(ctx context.Context, to io.Writer) (files int, err error) {
 	if err := r.lockInputs(ctx); err != nil {
 		return 0, err
 	}
-	if stopped := where(r.nodes, func(n *node) bool { return n.selected && !n.usable() }); len(stopped) > 0 {
+	if stopped := lists.Where(r.nodes, func(n *node) bool { return n.selected && !n.usable() }); len(stopped) > 0 {
 		return 0, fmt.Errorf("no bundle was made, as it would lack what %s needs: %s; mend that, or leave it out with --nodes", stopped[0].name, stopped[0].result.Reason)
 	}
 	if err := r.acceptDownloads(ctx); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/profiles/resolve"
 	"github.com/hpcsetup/hpcsetup/steps/session"
 	"github.com/hpcsetup/hpcsetup/steps/site"
@@ -73,7 +74,7 @@ func (r *Run) resolveForeign(ctx context.Context, resolver resolve.Resolver) err
 	if err := settle(); err != nil {
 		return err
 	}
-	each(where(nodes, func(n *node) bool { return n != finder && n.usable() }), func(n *node) error {
+	each(lists.Where(nodes, func(n *node) bool { return n != finder && n.usable() }), func(n *node) error {
 		if err := give(r.session(n)); err != nil {
 			return fmt.Errorf("osu_bw could not be copied there: %w", err)
 		}

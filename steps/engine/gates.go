@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
 
@@ -19,7 +20,7 @@ type gates struct {
 func (r *Run) routes() routes {
 	carriers, nodes := routes{}, r.connected()
 	for _, n := range nodes {
-		carriers[n] = where(nodes, func(other *node) bool { return n.conn.Carries(other.conn) })
+		carriers[n] = lists.Where(nodes, func(other *node) bool { return n.conn.Carries(other.conn) })
 	}
 	return carriers
 }

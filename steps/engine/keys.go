@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps"
 )
@@ -12,7 +13,7 @@ import (
 
 // choosePublicKeys gives each user that the lock does not know the key that they have on the first node, or a new one.
 func (r *Run) choosePublicKeys(ctx context.Context) error {
-	first := where(r.nodes, (*node).usable)[:1]
+	first := lists.Where(r.nodes, (*node).usable)[:1]
 	for _, user := range r.profile.Trusted() {
 		if r.cluster.Lock.Keys[user] == "" && !r.fetchKey(ctx, user, first) {
 			if err := r.newKey(user); err != nil {
@@ -30,7 +31,7 @@ func (r *Run) findPrivateKeys(ctx context.Context) error {
 		lacksKey := func(n *node) bool {
 			return slices.ContainsFunc(n.gaps, func(gap steps.Gap) bool { return gap.Name == steps.KeyStep(user) })
 		}
-		holders := where(r.nodes, func(n *node) bool { return n.usable() && !lacksKey(n) })
+		holders := lists.Where(r.nodes, func(n *node) bool { return n.usable() && !lacksKey(n) })
 		if !slices.ContainsFunc(r.active(), lacksKey) || r.keys[user].Public == r.cluster.Lock.Keys[user] || r.fetchKey(ctx, user, holders) {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
@@ -20,7 +21,7 @@ func (r *Run) leaseAll(ctx context.Context, nodes []*node) error {
 			return fmt.Errorf("nothing was changed, since the head %s is taken: %s", head.name, leased.reason)
 		}
 	}
-	each(where(nodes, func(n *node) bool { return n.release == nil }), func(n *node) error { return n.lease(ctx) })
+	each(lists.Where(nodes, func(n *node) bool { return n.release == nil }), func(n *node) error { return n.lease(ctx) })
 	return ctx.Err()
 }
 
@@ -33,7 +34,7 @@ func (n *node) lease(ctx context.Context) (err error) {
 }
 
 func (r *Run) releaseAll() {
-	each(where(r.nodes, func(n *node) bool { return n.release != nil }), func(n *node) error {
+	each(lists.Where(r.nodes, func(n *node) bool { return n.release != nil }), func(n *node) error {
 		n.release()
 		n.release = nil
 		return nil

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
@@ -63,10 +64,8 @@ func (n *node) stop(err error) {
 
 // caveat is why a node that has all its steps still is not ok.
 func (n *node) caveat() string {
-	if i := slices.IndexFunc(n.wanted, func(step steps.Step) bool { return step.Caveat != "" }); i >= 0 {
-		return n.wanted[i].Caveat
-	}
-	return ""
+	step, _ := lists.First(n.wanted, func(step steps.Step) bool { return step.Caveat != "" })
+	return step.Caveat
 }
 
 // qualify takes ok from the nodes that have a caveat.
@@ -80,15 +79,13 @@ func (r *Run) qualify() {
 
 func (n *node) host() store.Host { return store.Host{Member: n.member, Conn: n.conn} }
 
-func (r *Run) connected() []*node { return where(r.nodes, func(n *node) bool { return n.conn != nil }) }
+func (r *Run) connected() []*node {
+	return lists.Where(r.nodes, func(n *node) bool { return n.conn != nil })
+}
 
 // active returns the nodes that the run is still working on.
 func (r *Run) active() []*node {
-	return where(r.nodes, func(n *node) bool { return n.selected && n.usable() })
-}
-
-func where(nodes []*node, keep func(*node) bool) []*node {
-	return slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return !keep(n) })
+	return lists.Where(r.nodes, func(n *node) bool { return n.selected && n.usable() })
 }
 
 // each works on all the nodes at once. An error stops its node alone.
@@ -101,17 +98,13 @@ func each(nodes []*node, work func(*node) error) {
 }
 
 func names(nodes []*node) []string {
-	all := make([]string, len(nodes))
-	for i, n := range nodes {
-		all[i] = n.name
-	}
-	return all
+	return lists.Collect(nodes, func(n *node) string { return n.name })
 }
 
-func set(items []string) map[string]bool {
-	has := make(map[string]bool, len(items))
-	for _, item := range items {
-		has[item] = true
-	}
-	return has
+// held is why a node that has done nothing wrong goes no further.
+type held struct {
+	status event.Status
+	reason string
 }
+
+func (h held) Error() string { return h.reason }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/store"
 )
@@ -21,7 +22,7 @@ func (all solvers) close() {
 func (r *Run) supplyPackages(ctx context.Context, solvers solvers) (pinned bool) {
 	var mu sync.Mutex
 	needs := map[*node]store.Need{}
-	each(where(r.active(), func(n *node) bool { return len(n.packages()) > 0 }), func(n *node) error {
+	each(lists.Where(r.active(), func(n *node) bool { return len(n.packages()) > 0 }), func(n *node) error {
 		need, err := r.store.Need(ctx, n.host(), n.packages())
 		mu.Lock()
 		defer mu.Unlock()
@@ -33,7 +34,7 @@ func (r *Run) supplyPackages(ctx context.Context, solvers solvers) (pinned bool)
 		if !wanting || !first.usable() || first.transaction.Artifact != nil {
 			continue
 		}
-		alike := where(r.active(), func(n *node) bool { return needs[n].Kind == need.Kind && n.facts.Platform() == first.facts.Platform() })
+		alike := lists.Where(r.active(), func(n *node) bool { return needs[n].Kind == need.Kind && n.facts.Platform() == first.facts.Platform() })
 		solution, err := r.solverOn(r.builderFor(first, r.nodes), solvers).Solve(ctx, first.host(), need)
 		if err != nil {
 			for _, n := range alike {

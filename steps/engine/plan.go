@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
@@ -61,7 +60,7 @@ func (r *Run) supply(ctx context.Context, solvers solvers) bool {
 
 // wanting returns the nodes that have such a step to do.
 func (r *Run) wanting(such func(steps.Step) bool) []*node {
-	return where(r.active(), func(n *node) bool { return len(n.gaps) > 0 && slices.ContainsFunc(n.todo(), such) })
+	return lists.Where(r.active(), func(n *node) bool { return len(n.gaps) > 0 && slices.ContainsFunc(n.todo(), such) })
 }
 
 func (r *Run) rebooting() []string {
@@ -75,7 +74,7 @@ func (r *Run) blockers() event.Plan {
 		Artifacts: []event.Artifact{}, Unverified: []event.Unverified{}, Reboots: []string{},
 	}
 	reasons := map[string]int{}
-	for _, n := range where(r.nodes, func(n *node) bool { return n.selected && !n.usable() }) {
+	for _, n := range lists.Where(r.nodes, func(n *node) bool { return n.selected && !n.usable() }) {
 		blocker := slot(&plan.Blockers, reasons, n.result.Reason, event.Blocker{Reason: n.result.Reason})
 		blocker.Nodes = append(blocker.Nodes, n.name)
 	}
@@ -106,7 +105,7 @@ func (r *Run) describe() event.Plan {
 		}
 	}
 	for _, s := range r.supplies {
-		artifact := event.Artifact{Nodes: names(where(s.nodes, (*node).usable)), Title: s.Title, Builder: s.builder.name, Made: s.made, Bytes: s.Size()}
+		artifact := event.Artifact{Nodes: names(lists.Where(s.nodes, (*node).usable)), Title: s.Title, Builder: s.builder.name, Made: s.made, Bytes: s.Size()}
 		for _, file := range s.Files {
 			artifact.Files = append(artifact.Files, file.Name)
 		}
@@ -128,42 +127,3 @@ func slot[T any](list *[]T, index map[string]int, key string, fresh T) *T {
 func (n *node) todo() []steps.Step { return steps.Todo(n.wanted, n.gaps) }
 
 func (n *node) batches() []steps.Batch { return steps.Batches(n.todo(), n.transaction) }
-
-// Script is the shell that Apply would run after Plan, with private keys left out.
-func (r *Run) Script() string {
-	type group struct {
-		script string
-		nodes  []string
-	}
-	var groups []group
-	index := map[string]int{}
-	for _, n := range r.active() {
-		var script strings.Builder
-		for _, batch := range n.batches() {
-			if reboot, ok := batch.Reboot(); ok {
-				script.WriteString(reboot.Apply() + reboot.Go() + "# Then, after the reboot:\n")
-			}
-			script.WriteString(batch.Script(func(user string) string { return "(the private key of " + user + ")" }))
-			if sshd, ok := batch.SSHD(); ok {
-				script.WriteString("# Then, over a new login:\n" + sshd.Keep())
-			}
-		}
-		if script.Len() > 0 {
-			g := slot(&groups, index, script.String(), group{script: script.String()})
-			g.nodes = append(g.nodes, n.name)
-		}
-	}
-	var text strings.Builder
-	if len(groups) > 0 {
-		text.WriteString("# These functions are defined on every node.\n" + r.store.Library)
-	}
-	for _, s := range r.supplies {
-		if !s.made {
-			fmt.Fprintf(&text, "\n# On %s, unprivileged, to make %s:\n%s", s.builder.name, s.Path(), s.Build)
-		}
-	}
-	for _, g := range groups {
-		fmt.Fprintf(&text, "\n# On %s, as root:\n%s", hostlist.Fold(g.nodes), g.script)
-	}
-	return text.String()
-}

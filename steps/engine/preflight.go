@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
@@ -22,7 +23,7 @@ func (r *Run) preflight(ctx context.Context) {
 			}
 		}
 	}
-	each(where(r.active(), func(n *node) bool { return len(n.gaps) > 0 }), func(n *node) error {
+	each(lists.Where(r.active(), func(n *node) bool { return len(n.gaps) > 0 }), func(n *node) error {
 		room, needed := steps.Room(n.todo(), n.transaction, builds[n])
 		if !needed {
 			return nil

@@ -9,35 +9,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
 
-// held is why a node that has done nothing wrong goes no further.
-type held struct {
-	status event.Status
-	reason string
-}
-
-func (h held) Error() string { return h.reason }
-
-// requireIdle holds a node back while users are at work on it.
-func (r *Run) requireIdle(ctx context.Context, n *node, status event.Status) error {
-	if r.Force {
-		return nil
-	}
-	var who string
-	err := n.conn.Run(ctx, remote.Command{Script: steps.Busy(), Line: func(line string) { who = line }})
-	if err == nil && who != "" {
-		return held{status, who + "; apply again when it is idle, or with --force"}
-	}
-	return err
-}
-
 // dependants returns the nodes that must be done before this one reboots: for the head all, and else those that it carries or supplies.
 func (r *Run) dependants(n *node, routes routes) []*node {
-	return where(r.nodes, func(other *node) bool {
+	return lists.Where(r.nodes, func(other *node) bool {
 		supplied := slices.ContainsFunc(r.supplies, func(s *supply) bool { return s.builder == n && slices.Contains(s.nodes, other) })
 		return other != n && !slices.Contains(routes[other], n) && (slices.Contains(routes[n], other) || n == r.nodes[0] || supplied && other != r.nodes[0])
 	})
@@ -108,16 +88,4 @@ func (r *Run) awaitReturn(ctx context.Context, n *node, away absence) error {
 		case <-time.After(min(2*time.Second+waited/20, 20*time.Second)): // sshd holds early logins against their source
 		}
 	}
-}
-
-// resume gives back to Slurm the nodes that hpcsetup drained, in this run or an earlier one, and that are now accepted.
-func (r *Run) resume(ctx context.Context) {
-	each(where(r.active(), func(n *node) bool {
-		return !r.foreign && n.facts.Drained && n.result.Status == event.OK && n.caveat() == ""
-	}), func(n *node) error {
-		if err := n.conn.Run(ctx, remote.Command{Script: steps.Resume()}); err != nil {
-			return fmt.Errorf("it could not be resumed in Slurm: %w", err)
-		}
-		return nil
-	})
 }

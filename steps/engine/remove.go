@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
@@ -40,7 +41,7 @@ func (r *Run) Remove(ctx context.Context) error {
 	r.remember("remove")
 	defer r.stage("removing")()
 	defer r.releaseAll()
-	if err := r.leaseAll(ctx, where(r.active(), func(n *node) bool { return n.removal.Steps != nil })); err != nil {
+	if err := r.leaseAll(ctx, lists.Where(r.active(), func(n *node) bool { return n.removal.Steps != nil })); err != nil {
 		return err
 	}
 	nodes := r.active()

@@ -10,6 +10,7 @@ import (
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/profiles/resolve"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/steps"
@@ -146,7 +147,7 @@ func (r *Run) Answered() (names []string, nodes []facts.Node) {
 
 // Computing returns what the compute nodes that answered are.
 func (r *Run) Computing() (nodes []facts.Node) {
-	for _, n := range where(r.connected(), func(n *node) bool { return n.role.IsCompute }) {
+	for _, n := range lists.Where(r.connected(), func(n *node) bool { return n.role.IsCompute }) {
 		nodes = append(nodes, n.facts)
 	}
 	return nodes

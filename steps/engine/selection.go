@@ -6,6 +6,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps"
 )
 
@@ -18,7 +19,7 @@ func (r *Run) selectNodes() error {
 	if err != nil {
 		return err
 	}
-	isCompute := set(r.profile.Compute())
+	isCompute := lists.Set(r.profile.Compute())
 	for i, name := range r.profile.Hosts() {
 		n := &node{name: name, member: profiles.Member{Name: name}, partner: partners[name], role: steps.Role{Name: name, IsHead: i == 0, IsCompute: isCompute[name]}}
 		if n.selected = (r.Nodes == "" || chosen[name]) && !n.partner; n.selected || n.partner || i == 0 {
@@ -37,14 +38,14 @@ func (r *Run) among(flag, nodes string) (map[string]bool, error) {
 	if err != nil {
 		return nil, &profiles.Error{Message: flag + ": " + err.Error()}
 	}
-	known := set(r.profile.Hosts())
-	if strangers := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return known[name] }); len(strangers) > 0 || nodes != "" && len(wanted) == 0 {
+	known := lists.Set(r.profile.Hosts())
+	if strangers := lists.Where(wanted, func(name string) bool { return !known[name] }); len(strangers) > 0 || nodes != "" && len(wanted) == 0 {
 		return nil, &profiles.Error{Message: fmt.Sprintf("%s: the profile has no %q; its nodes are %s", flag, hostlist.Fold(strangers), hostlist.Fold(r.profile.Hosts()))}
 	}
-	return set(wanted), nil
+	return lists.Set(wanted), nil
 }
 
 // whole is true of a run that leaves none of the profile's nodes out.
 func (r *Run) whole() bool {
-	return len(where(r.nodes, func(n *node) bool { return n.selected })) == len(r.profile.Hosts())
+	return len(lists.Where(r.nodes, func(n *node) bool { return n.selected })) == len(r.profile.Hosts())
 }

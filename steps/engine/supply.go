@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/store"
@@ -33,10 +34,8 @@ func (r *Run) builderFor(n *node, among []*node) *node {
 }
 
 func (r *Run) supplyOf(artifact *steps.Artifact) *supply {
-	if i := slices.IndexFunc(r.supplies, func(s *supply) bool { return s.Key == artifact.Key }); i >= 0 {
-		return r.supplies[i]
-	}
-	return nil
+	found, _ := lists.First(r.supplies, func(s *supply) bool { return s.Key == artifact.Key })
+	return found
 }
 
 // addSupply notes that nodes need an artifact, and whether its builder still has it.
@@ -44,8 +43,7 @@ func (r *Run) addSupply(ctx context.Context, artifact *steps.Artifact, nodes ...
 	s := r.supplyOf(artifact)
 	if s == nil {
 		s = &supply{Artifact: artifact, builder: r.builderFor(nodes[0], r.nodes)}
-		sums, _ := r.store.Made(ctx, s.builder.host(), artifact) // if it cannot say, making it will tell why
-		s.sum, s.made = sums[artifact.Key]
+		s.sum, s.made, _ = r.store.Made(ctx, s.builder.host(), artifact) // if it cannot say, making it will tell why
 		r.supplies = append(r.supplies, s)
 	}
 	s.nodes = append(s.nodes, nodes...)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/record"
 	"github.com/hpcsetup/hpcsetup/steps/slurm"
@@ -74,13 +75,13 @@ func (r *Run) validateInstalled(ctx context.Context) error {
 
 func (r *Run) allocate(ctx context.Context, request slurm.Request) (slurm.Allocation, error) {
 	hosts := map[string]string{}
-	for _, n := range where(r.nodes, func(n *node) bool { return n.selected && n.role.IsCompute || n.partner }) {
+	for _, n := range lists.Where(r.nodes, func(n *node) bool { return n.selected && n.role.IsCompute || n.partner }) {
 		hosts[n.name] = n.facts.Hostname
 	}
 	r.phase("asking Slurm for the idle nodes")
 	job, err := slurm.Allocate(ctx, r.session(r.connected()[0]), hosts, request)
 	// pam_slurm_adopt lets a user in only where they have a job.
-	each(where(r.nodes, func(n *node) bool { return err == nil && n.conn == nil && job.Held[n.name] != "" }), func(n *node) error {
+	each(lists.Where(r.nodes, func(n *node) bool { return err == nil && n.conn == nil && job.Held[n.name] != "" }), func(n *node) error {
 		_ = r.connect(ctx, n) // it keeps the reason that it has
 		return nil
 	})
@@ -89,9 +90,9 @@ func (r *Run) allocate(ctx context.Context, request slurm.Request) (slurm.Alloca
 
 // cast returns the nodes that should be timed, and those that take part. The head joins in if one would be alone.
 func (r *Run) cast() (expected, timed []*node) {
-	expected = where(r.nodes, func(n *node) bool { return n.selected && n.role.IsCompute })
-	timed = where(expected, (*node).usable)
-	partners := where(r.nodes, func(n *node) bool { return n.partner && n.usable() })
+	expected = lists.Where(r.nodes, func(n *node) bool { return n.selected && n.role.IsCompute })
+	timed = lists.Where(expected, (*node).usable)
+	partners := lists.Where(r.nodes, func(n *node) bool { return n.partner && n.usable() })
 	if head := r.nodes[0]; len(timed) == 1 && r.Against == "" && timed[0] != head && head.usable() {
 		if timed = append(timed, head); head.selected {
 			expected = append(expected, head)
@@ -115,7 +116,7 @@ func (r *Run) validate(ctx context.Context, job slurm.Allocation) error {
 		return ctx.Err()
 	}
 	if r.Against != "" && !timed[len(timed)-1].partner {
-		return leave("none of the partners that --against names could be used: " + where(r.nodes, func(n *node) bool { return n.partner })[0].result.Reason)
+		return leave("none of the partners that --against names could be used: " + lists.Where(r.nodes, func(n *node) bool { return n.partner })[0].result.Reason)
 	}
 	benchmark, err := timed[0].target.Benchmark()
 	if err != nil {
@@ -153,9 +154,9 @@ func (r *Run) validate(ctx context.Context, job slurm.Allocation) error {
 	}
 	r.resume(ctx)
 	r.qualify()
-	good := where(expected, func(n *node) bool { return n.result.Status == event.OK })
+	good := lists.Where(expected, func(n *node) bool { return n.result.Status == event.OK })
 	verdict.Of, verdict.Accepted, verdict.Good = len(expected), len(good), hostlist.Fold(names(good))
-	verdict.Bad = hostlist.Fold(names(where(expected, func(n *node) bool { return n.result.Status != event.OK })))
+	verdict.Bad = hostlist.Fold(names(lists.Where(expected, func(n *node) bool { return n.result.Status != event.OK })))
 	r.verdict = &verdict
 	r.keep(kept, expected)
 	return nil
@@ -182,8 +183,8 @@ func (r *Run) keep(kept *record.Run, expected []*node) {
 	kept.Name, kept.Whole = cmp.Or(r.profile.Name, strings.TrimSuffix(filepath.Base(r.profile.Handle()), ".yaml")), r.Nodes+r.Against == ""
 	kept.Profile = cmp.Or(profiles.LocalPath(".", r.profile.File), r.profile.Handle())
 	kept.Stack = slices.DeleteFunc(r.cluster.Stack.Labels(), func(label string) bool { return label == "" })
-	subjects := set(names(expected))
-	for _, n := range where(r.nodes, func(n *node) bool { return n.selected }) {
+	subjects := lists.Set(names(expected))
+	for _, n := range lists.Where(r.nodes, func(n *node) bool { return n.selected }) {
 		kept.Machines = append(kept.Machines, record.Machine{
 			Name: n.name, Hostname: cmp.Or(n.member.Hostname, n.name), Model: n.facts.Model, OS: n.facts.OS, Kernel: n.facts.Kernel.Running, Subject: subjects[n.name],
 		})

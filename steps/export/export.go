@@ -57,7 +57,7 @@ func (e Export) stages() (stages []stage) {
 		}
 		if a := batch.Artifact; a != nil {
 			script = fetchInputs(a.Files) + shell.Line("make_here", a.Path(), a.Build)
-		} else if slices.ContainsFunc(batch.Steps, func(step steps.Step) bool { _, joins := steps.InTransaction(step); return joins }) {
+		} else if batch.HasPackages() {
 			script = e.packages(batch.Steps)
 		}
 		stages = append(stages, stage{strings.Join(titles, ", "), script + batch.Script(nil) + "tidy\n"})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 )
 
 // Node is a machine, and the link by which the others know it.
@@ -55,7 +56,7 @@ func Match(nodes []Node, fabric profiles.Fabric, rdma bool) (ends [][]End, leftO
 		}
 		offers, wanted := Propose(alike), fabric.Rails
 		if len(wanted) == 0 && rdma {
-			wanted, leftOut = choose(offers, alike), append(leftOut, slices.DeleteFunc(slices.Clone(offers), func(o Offer) bool { return o.LeftOut == "" })...)
+			wanted, leftOut = choose(offers, alike), append(leftOut, lists.Where(offers, func(o Offer) bool { return o.LeftOut != "" })...)
 		} else if len(wanted) == 0 {
 			wanted = []profiles.Rail{{}}
 		}
@@ -103,7 +104,7 @@ func choose(offers []Offer, nodes []facts.Node) (rails []profiles.Rail) {
 		rails = append(rails, profiles.Rail{At: offer.At})
 	}
 	hasAll := func(n facts.Node) bool {
-		return len(slices.DeleteFunc(slices.Clone(n.Ports), func(p facts.Port) bool { return !cabled(p) })) >= len(rails)
+		return len(lists.Where(n.Ports, cabled)) >= len(rails)
 	}
 	if len(rails) == 0 || !slices.ContainsFunc(nodes, hasAll) {
 		return []profiles.Rail{{}}
@@ -113,22 +114,22 @@ func choose(offers []Offer, nodes []facts.Node) (rails []profiles.Rail) {
 
 // spares are a node's active ports that may stand in for a rail: those in a slot where most of its peers have none cabled.
 func spares(node facts.Node, rails []profiles.Rail, offers []Offer, peers int, taken []End) []facts.Port {
-	return slices.DeleteFunc(slices.Clone(node.Ports), func(port facts.Port) bool {
+	return lists.Where(node.Ports, func(port facts.Port) bool {
 		at := place(node, port)
 		usual := slices.ContainsFunc(offers, func(o Offer) bool { return o.At == at && 2*o.Nodes > peers }) || slices.Contains(rails, profiles.Rail{At: at})
-		return !port.Active() || usual && rails[0].At != "" || slices.ContainsFunc(taken, func(e End) bool { return e.Port == port })
+		return port.Active() && (!usual || rails[0].At == "") && !slices.ContainsFunc(taken, func(e End) bool { return e.Port == port })
 	})
 }
 
 func portOn(node facts.Node, rail profiles.Rail, spares []facts.Port) End {
 	subnet, bySubnet := rail.Subnet()
-	port, found := first(node.Ports, func(p facts.Port) bool {
+	port, found := lists.First(node.Ports, func(p facts.Port) bool {
 		return rail.At != "" && place(node, p) == rail.At || bySubnet && subnet.Contains(subnetOf(node, p).Addr())
 	})
 	if !found && !bySubnet && len(spares) > 0 {
 		port, found = slices.MaxFunc(spares, func(a, b facts.Port) int { return cmp.Compare(a.Rate, b.Rate) }), true
 	} else if !found && rail.At == "" {
-		port, found = first(node.Ports, cabled)
+		port, found = lists.First(node.Ports, cabled)
 	}
 	end := End{Rail: rail.At, Port: port}
 	switch {
@@ -147,7 +148,7 @@ func portOn(node facts.Node, rail profiles.Rail, spares []facts.Port) End {
 func linkOn(node Node, rail profiles.Rail) End {
 	end, found := End{Rail: rail.At, Link: node.Home}, rail.At == ""
 	if subnet, bySubnet := rail.Subnet(); bySubnet {
-		end.Link, found = first(node.Links, func(l facts.Link) bool { return subnet.Contains(l.Address.Addr()) })
+		end.Link, found = lists.First(node.Links, func(l facts.Link) bool { return subnet.Contains(l.Address.Addr()) })
 	}
 	if !found {
 		end.Fault = "it has no link that is up at " + rail.At + "; check that interface, or list the right subnets in fabric.rails"
@@ -156,7 +157,7 @@ func linkOn(node Node, rail profiles.Rail) End {
 }
 
 func (e End) heldTo(rate profiles.Rate, node facts.Node) End {
-	adapter, _ := first(node.Adapters, func(d facts.Device) bool { return d.Address == e.Port.Address })
+	adapter, _ := lists.First(node.Adapters, func(d facts.Device) bool { return d.Address == e.Port.Address })
 	e.Rate, e.Class = rate, fmt.Sprint(rate, e.trained(), adapter.ID, node.Arch)
 	// FDR's 56 Gbit/s carries 54.5.
 	if trained := profiles.Rate(e.trained()); e.Fault == "" && trained > 0 && trained < 0.95*rate {

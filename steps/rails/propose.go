@@ -10,6 +10,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 )
 
 const infiniBand = "InfiniBand"
@@ -66,7 +67,7 @@ func Propose(nodes []facts.Node) []Offer {
 
 // Proposed returns the offers that are not left out.
 func Proposed(offers []Offer) []Offer {
-	return slices.DeleteFunc(slices.Clone(offers), func(o Offer) bool { return o.LeftOut != "" })
+	return lists.Where(offers, func(o Offer) bool { return o.LeftOut == "" })
 }
 
 // cabled is also true of a port that waits for a subnet manager, which must fail and not be overlooked.
@@ -84,15 +85,8 @@ func place(node facts.Node, port facts.Port) string {
 }
 
 func subnetOf(node facts.Node, port facts.Port) netip.Prefix {
-	link, _ := first(node.Links, func(l facts.Link) bool { return l.Name == port.Link })
+	link, _ := lists.First(node.Links, func(l facts.Link) bool { return l.Name == port.Link })
 	return link.Address.Masked()
-}
-
-func first[T any](items []T, such func(T) bool) (item T, found bool) {
-	if i := slices.IndexFunc(items, such); i >= 0 {
-		return items[i], true
-	}
-	return item, false
 }
 
 // Median takes the higher of two middle values, so that one bad node of two does not set the standard.

@@ -123,3 +123,10 @@ $release
 	[ -n "$hold" ] || rm "$ledger/held"
 	list_packages
 }
+
+# fail_with_log LOG WHAT shows the end of a build's log, and gives its first error as the reason.
+fail_with_log() {
+	tail -n 30 "$1" || fail "$2"
+	echo "::cause $2: $({ grep -m 1 -iE 'error[: ]|not found|No such file' "$1" || tail -n 1 "$1"; } | cut -c-300); see $1"
+	exit 1
+}

@@ -75,16 +75,6 @@ func (s Store) Pack(ctx context.Context, builder Host, artifact *steps.Artifact,
 	return nil
 }
 
-func openCached(file profiles.Download) (*os.File, error) {
-	path, _ := cached(file.SHA256)
-	f, err := os.Open(path)
-	if err == nil && digestOf(f) != file.SHA256 {
-		f.Close()
-		return nil, errDigest
-	}
-	return f, err
-}
-
 // PackIndexes adds to a bundle what solving needs, and returns its digest.
 func (s *Solver) PackIndexes(ctx context.Context, to *bundle.Writer) (string, error) {
 	if err := s.open(ctx); err != nil {

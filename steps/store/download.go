@@ -3,8 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -16,9 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/adrg/xdg"
 	"github.com/cenkalti/backoff/v5"
-	"github.com/gofrs/flock"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/steps"
@@ -28,64 +24,6 @@ import (
 const stallTimeout = 30 * time.Second
 
 var errDigest = errors.New("it does not have the digest that it should")
-
-// download returns the path of a verified copy of a file in the workstation's cache. It resumes a broken download.
-func download(ctx context.Context, file profiles.Download) (string, error) {
-	path, err := cached(file.SHA256)
-	if err != nil {
-		return "", err
-	}
-	lock := flock.New(path)
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
-		return "", err
-	}
-	defer lock.Close()
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	if digestOf(f) == file.SHA256 {
-		return path, nil
-	}
-	return path, fetch(ctx, f, file)
-}
-
-// Copy returns the path of a file on the workstation: verified if it has a digest, and otherwise only if it is the operator's own.
-func Copy(ctx context.Context, file profiles.Download) (string, error) {
-	switch {
-	case file.SHA256 != "":
-		return download(ctx, file)
-	case filepath.IsAbs(file.URL):
-		return file.URL, nil
-	}
-	return "", fmt.Errorf("%s has no published digest; give its sha256 beside its url", Redacted(file.URL))
-}
-
-// learn downloads a file whose digest is not known yet.
-func learn(ctx context.Context, location string) (digest string, size int64, err error) {
-	dir, err := cached("")
-	if err != nil {
-		return "", 0, err
-	}
-	f, err := os.CreateTemp(dir, "new-")
-	if err != nil {
-		return "", 0, err
-	}
-	defer os.Remove(f.Name())
-	defer f.Close()
-	if err := fetch(ctx, f, profiles.Download{URL: location}); err != nil {
-		return "", 0, err
-	}
-	digest = digestOf(f)
-	size, err = f.Seek(0, io.SeekEnd)
-	return digest, size, cmp.Or(err, os.Rename(f.Name(), filepath.Join(dir, digest)))
-}
-
-func cached(name string) (string, error) {
-	dir := filepath.Join(xdg.CacheHome, "hpcsetup", "files")
-	return filepath.Join(dir, name), os.MkdirAll(dir, 0o755)
-}
 
 func fetch(ctx context.Context, f *os.File, file profiles.Download) error {
 	_, err := backoff.Retry(ctx, func() (any, error) { return nil, complete(ctx, f, file) }, backoff.WithMaxTries(4))
@@ -208,12 +146,6 @@ type postponer struct{ *time.Timer }
 func (p postponer) Write(b []byte) (int, error) {
 	p.Reset(stallTimeout)
 	return len(b), nil
-}
-
-func digestOf(f *os.File) string {
-	hash := sha256.New()
-	_, _ = io.Copy(hash, io.NewSectionReader(f, 0, 1<<62)) // a failed read gives a wrong digest
-	return hex.EncodeToString(hash.Sum(nil))
 }
 
 func hasPassword(location string) bool { return Redacted(location) != location }

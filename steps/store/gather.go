@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps"
@@ -46,10 +47,7 @@ func (s Store) Gather(ctx context.Context, builder Host, artifact *steps.Artifac
 
 // lacking runs a script, and returns the files that the builder still does not hold.
 func (s Store) lacking(ctx context.Context, builder Host, files []profiles.Download, first string) ([]profiles.Download, error) {
-	digests := make([]string, len(files))
-	for i, file := range files {
-		digests[i] = file.SHA256
-	}
+	digests := lists.Collect(files, func(file profiles.Download) string { return file.SHA256 })
 	var lacking []profiles.Download
 	err := builder.Conn.Run(ctx, remote.Command{Script: s.script(first + shell.Line("lacking", digests...)), Tethered: true, Line: func(digest string) {
 		if i := slices.Index(digests, digest); i >= 0 {

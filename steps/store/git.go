@@ -7,13 +7,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
 func git(ctx context.Context, args ...string) error {
 	// The operator's own settings must not change the archive's bytes.
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.autocrlf=false", "-c", "tar.umask=022"}, args...)...)
 	cmd.Env = append(os.Environ(), "GIT_TERMINAL_PROMPT=0")
-	_, err := run(cmd)
+	_, err := shell.Output(cmd)
 	return err
 }
 

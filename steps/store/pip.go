@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps"
 )
 
@@ -27,7 +27,7 @@ func solvePip(ctx context.Context, request steps.Request) ([]profiles.Download, 
 	for minor, _ := strconv.Atoi(strings.TrimPrefix(request.Glibc, "2.")); minor >= 17; minor-- {
 		args = append(args, "--platform", fmt.Sprintf("manylinux_2_%d_%s", minor, request.Arch))
 	}
-	output, err := run(exec.CommandContext(ctx, "python3", append(args, request.Specs...)...))
+	output, err := shell.Output(exec.CommandContext(ctx, "python3", append(args, request.Specs...)...))
 	if err != nil {
 		return nil, fmt.Errorf("pip cannot solve %s: %w; this workstation needs pip 22.2 or later and its index, and each package a wheel", request, err)
 	}
@@ -52,16 +52,4 @@ func solvePip(ctx context.Context, request steps.Request) ([]profiles.Download, 
 		files = append(files, file)
 	}
 	return files, nil
-}
-
-// run returns a program's output, or the last thing that it complained of.
-func run(cmd *exec.Cmd) ([]byte, error) {
-	var stderr strings.Builder
-	cmd.Stderr = &stderr
-	output, err := cmd.Output()
-	if err != nil {
-		complaint := strings.TrimSpace(stderr.String())
-		return nil, fmt.Errorf("%s", cmp.Or(complaint[strings.LastIndex(complaint, "\n")+1:], err.Error()))
-	}
-	return output, nil
 }

@@ -93,11 +93,8 @@ func (s *Solver) recall(ctx context.Context, saved string, need Need) (Solution,
 	if err != nil {
 		return Solution{}, false
 	}
-	made, _ := s.Made(ctx, s.Builder, solution.Artifact)
-	if len(made) == 0 {
-		return Solution{}, false
-	}
-	return solution, true
+	_, made, _ := s.Made(ctx, s.Builder, solution.Artifact)
+	return solution, made
 }
 
 func (s *Solver) ask(ctx context.Context, node Host, saved string, requests []string, files []profiles.Download) (string, error) {

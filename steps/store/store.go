@@ -5,7 +5,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"strings"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/remote"
@@ -44,22 +43,11 @@ type Sum struct {
 
 func (s Store) script(body string) string { return s.Library + functions + "open_cache\n" + body }
 
-// Made returns, by key, those of the artifacts that a builder holds intact.
-func (s Store) Made(ctx context.Context, builder Host, artifacts ...*steps.Artifact) (map[string]Sum, error) {
-	keys := make([]string, len(artifacts))
-	for i, artifact := range artifacts {
-		keys[i] = artifact.Key
-	}
-	output, err := builder.Conn.Output(ctx, s.script(shell.Line("made", keys...)))
-	sums := map[string]Sum{}
-	for line := range strings.Lines(output) {
-		var key string
-		var sum Sum
-		if _, err := fmt.Sscan(line, &key, &sum.SHA256, &sum.Size); err == nil {
-			sums[key] = sum
-		}
-	}
-	return sums, err
+// Made reports whether a builder holds an artifact intact.
+func (s Store) Made(ctx context.Context, builder Host, artifact *steps.Artifact) (sum Sum, made bool, err error) {
+	output, err := builder.Conn.Output(ctx, s.script(shell.Line("made", artifact.Key)))
+	_, absent := fmt.Sscan(output, &sum.SHA256, &sum.Size)
+	return sum, absent == nil, err
 }
 
 // Make builds an artifact whose inputs have been gathered.
@@ -72,8 +60,7 @@ func (s Store) Make(ctx context.Context, builder Host, artifact *steps.Artifact)
 	if err := job.Run(ctx, builder, s.Emit); err != nil {
 		return Sum{}, err
 	}
-	sums, err := s.Made(ctx, builder, artifact)
-	sum, made := sums[artifact.Key]
+	sum, made, err := s.Made(ctx, builder, artifact)
 	if err == nil && !made {
 		err = fmt.Errorf("the build left nothing; see %s", remote.JobLog(job.Name))
 	}

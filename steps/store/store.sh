@@ -29,13 +29,10 @@ has() {
 	[ -f "$1" ] && [ "$(sha256sum <"$1")" = "$2  -" ]
 }
 
-# made KEY... prints the key, digest and size of each artifact that was made here and is intact.
+# made KEY prints the digest and size of an artifact that was made here and is intact.
 made() {
-	for key; do
-		if [ -f "$cache/artifacts/$key.sha256" ] && read -r digest <"$cache/artifacts/$key.sha256" && has "$cache/artifacts/$key" "$digest"; then
-			echo "$key $digest $(wc -c <"$cache/artifacts/$key")"
-		fi
-	done
+	file=$cache/artifacts/$1
+	if [ -f "$file.sha256" ] && read -r digest <"$file.sha256" && has "$file" "$digest"; then echo "$digest $(wc -c <"$file")"; fi
 }
 
 # lacking SHA256... prints those that are not here whole.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/rails"
 )
@@ -104,7 +105,7 @@ func (r *run) takeFigures(h heat, j *judge) {
 	if !h.alike {
 		r.note(h.ends[0].Name + " has no peer of like hardware, so it was only held to the rate that it shares with its partners.")
 	}
-	if crowded := where(j.recovered(), func(t timing) bool { return t.err == nil }); len(crowded) > 0 {
+	if crowded := lists.Where(j.recovered(), func(t timing) bool { return t.err == nil }); len(crowded) > 0 {
 		r.note(fmt.Sprintf("Congestion, or busy nodes: %d of %d pairs fell short while many ran at once, and passed among fewer.", len(crowded), len(h.pairs(r.AllPairs))))
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/rails"
@@ -21,7 +22,7 @@ const witnesses = 7
 // attachEvidence says how the suspects of a heat differ from the nodes that passed.
 func (r *run) attachEvidence(ctx context.Context, h heat) {
 	suspect := func(e end) bool { return e.result.Status == event.Slow || e.result.Status == event.Failed }
-	suspects, good := where(h.ends[:h.subjects], suspect), where(h.ends, func(e end) bool { return !suspect(e) })
+	suspects, good := lists.Where(h.ends[:h.subjects], suspect), lists.Where(h.ends, func(e end) bool { return !suspect(e) })
 	if len(suspects) == 0 || len(good) == 0 || !h.alike {
 		return
 	}
@@ -60,7 +61,7 @@ func differences(own session.Marks, peers []session.Marks) (found []string) {
 	}
 	counts := table(own["count"])
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
-		if usual := rails.Median(collect(theirs("count", name), number)); number(counts[name]) > 10*usual {
+		if usual := rails.Median(lists.Collect(theirs("count", name), number)); number(counts[name]) > 10*usual {
 			found = append(found, fmt.Sprintf("its %s counter is at %s, its peers' at %.0f", name, counts[name], usual))
 		}
 	}

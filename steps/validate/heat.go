@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/rails"
 )
 
@@ -49,22 +50,22 @@ func (r *run) heats() (all []heat) {
 }
 
 func classes(ends []end) []string {
-	all := collect(ends, func(e end) string { return e.Class })
+	all := lists.Collect(ends, func(e end) string { return e.Class })
 	slices.SortFunc(all, strings.Compare)
 	return slices.Compact(all)
 }
 
 func heatOf(class string, ends []end) heat {
-	subjects := where(ends, func(e end) bool { return e.Class == class && !e.Helper })
-	helpers := where(ends, func(e end) bool { return e.Class == class && e.Helper })
+	subjects := lists.Where(ends, func(e end) bool { return e.Class == class && !e.Helper })
+	helpers := lists.Where(ends, func(e end) bool { return e.Class == class && e.Helper })
 	h := heat{ends: append(subjects, helpers...), subjects: len(subjects), alike: true}
 	if len(h.ends) == 1 {
 		// One of a kind is timed with the fastest of the others.
-		others := where(ends, func(e end) bool { return e.Class != class })
+		others := lists.Where(ends, func(e end) bool { return e.Class != class })
 		slices.SortStableFunc(others, func(a, b end) int { return int(b.Rate - a.Rate) })
-		h.ends, h.alike = append(h.ends, where(others[:min(2, len(others))], func(e end) bool { return e.Rate == others[0].Rate })...), false
+		h.ends, h.alike = append(h.ends, lists.Where(others[:min(2, len(others))], func(e end) bool { return e.Rate == others[0].Rate })...), false
 	}
-	h.ceiling = slices.Min(collect(h.ends, func(e end) float64 { return e.Rate.MBps() }))
+	h.ceiling = slices.Min(lists.Collect(h.ends, func(e end) float64 { return e.Rate.MBps() }))
 	return h
 }
 

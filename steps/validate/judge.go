@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/rails"
 )
 
@@ -75,7 +76,7 @@ func (j *judge) run(round []pair, retest bool) int {
 	}
 	j.peers = rails.Median(figures)
 	j.least = j.bar(j.peers)
-	return len(where(timings, j.good))
+	return len(lists.Where(timings, j.good))
 }
 
 func (j *judge) index(t timing) {
@@ -149,5 +150,5 @@ func (j *judge) doubts() (all []doubt) {
 
 // recovered returns the first timings that fell short, of pairs that have since been cleared.
 func (j *judge) recovered() []timing {
-	return slices.DeleteFunc(slices.Clone(j.timings), func(t timing) bool { return t.retest || j.good(t) || !j.proven(doubt(t.pair)) })
+	return lists.Where(j.timings, func(t timing) bool { return !t.retest && !j.good(t) && j.proven(doubt(t.pair)) })
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 )
 
 // model gives a pair's MB/s on a fabric of 100, while so many pairs run at once. Zero is a launch that fails.
@@ -167,7 +168,7 @@ func TestLatencyIsHeldToAMultipleOfTheMedian(t *testing.T) {
 	for micros, doubts := range map[float64][]doubt{2.0: nil, 2.2: {sending(4)}} {
 		m := (&run{rdma: true, limits: profiles.Thresholds{}.OrDefaults()}).latency(t.Context())
 		j := &judge{subjects: 7, nodes: 7, symmetric: true, bar: m.bar, time: func(round []pair, _ bool) []timing {
-			return collect(round, func(p pair) timing {
+			return lists.Collect(round, func(p pair) timing {
 				return timing{pair: p, score: 1 / either(p.sender == 4 || p.receiver == 4, micros, 1)}
 			})
 		}}

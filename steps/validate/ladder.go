@@ -11,6 +11,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/session"
@@ -97,7 +98,7 @@ func (r *run) checkNames(nodes []*node, answers []session.Marks) {
 			}
 		}
 		if len(own) > 0 {
-			names := collect(slices.DeleteFunc(slices.Clone(own), func(m miss) bool { return m.words != own[0].words }), func(m miss) string { return m.owner.Hostname })
+			names := lists.Collect(lists.Where(own, func(m miss) bool { return m.words == own[0].words }), func(m miss) string { return m.owner.Hostname })
 			slices.Sort(names)
 			r.drop(n, &fault{rung: rungNames, words: hostlist.Fold(names) + " " + own[0].words + " there" + remedy})
 		}
@@ -110,7 +111,7 @@ func (r *run) checkLogins(ctx context.Context) {
 	if len(nodes) < 2 {
 		return
 	}
-	ends := collect(nodes, func(n *node) end { return end{node: n} })
+	ends := lists.Collect(nodes, func(n *node) end { return end{node: n} })
 	j := checker(len(ends))
 	j.time = func(round []pair, _ bool) []timing {
 		return trials(ctx, ends, round, func(from, to end) (float64, error) { return 1, r.checkLogin(ctx, from, to) })

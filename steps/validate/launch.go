@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps/event"
@@ -61,7 +62,7 @@ func (r *run) launch(ctx context.Context, l load, row func(int, float64), ends .
 	}
 	switch exit, exited := errors.AsType[*remote.ExitError](err); {
 	case err == nil:
-		err = out.verify(collect(ends, func(e end) string { return e.Facts.Hostname }))
+		err = out.verify(lists.Collect(ends, func(e end) string { return e.Facts.Hostname }))
 	case out.corrupt:
 		err = errCorrupt
 	case exited && exit.Status == timedOut:
@@ -71,7 +72,7 @@ func (r *run) launch(ctx context.Context, l load, row func(int, float64), ends .
 	}
 	if ctx.Err() == nil {
 		r.Emit(event.Launch{
-			Nodes: collect(ends, func(e end) string { return e.Name }), Rail: ends[0].Rail, Error: words(err),
+			Nodes: lists.Collect(ends, func(e end) string { return e.Name }), Rail: ends[0].Rail, Error: words(err),
 			Command: strings.TrimSpace(shell.Line(l.name(), l.args...)), Output: append([]string{}, out.lines...),
 		})
 	}
@@ -103,7 +104,7 @@ func (r *run) count(e end) string {
 func (r *run) script(l load, ends []end) string {
 	deadline, first, count := strconv.Itoa(int(l.deadline.Seconds())), ends[0], r.count(ends[0])
 	// The launcher's own traffic must keep off addresses that every node has, such as docker0's.
-	subnets := collect(ends, func(e end) string { return e.home.Address.Masked().String() })
+	subnets := lists.Collect(ends, func(e end) string { return e.home.Address.Masked().String() })
 	slices.Sort(subnets)
 	setUp := "export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1\n"
 	if only := strings.Join(slices.Compact(subnets), ","); !first.able("exclude") {
@@ -114,10 +115,10 @@ func (r *run) script(l load, ends []end) string {
 }
 
 func (r *run) launcher(ends []end) string {
-	hosts, count := strings.Join(collect(ends, func(e end) string { return e.Hostname }), ","), strconv.Itoa(len(ends))
+	hosts, count := strings.Join(lists.Collect(ends, func(e end) string { return e.Hostname }), ","), strconv.Itoa(len(ends))
 	switch {
 	case viaSlurm(ends...):
-		hosts = strings.Join(collect(ends, func(e end) string { return e.SlurmName }), ",")
+		hosts = strings.Join(lists.Collect(ends, func(e end) string { return e.SlurmName }), ",")
 		options := []string{"--distribution=arbitrary", "--nodelist=" + hosts, "--ntasks=" + count, "--cpu-bind=none", "--kill-on-bad-exit"}
 		if pmi := map[string]string{"hydra": "pmi2", "openmpi": "pmix"}[r.Launcher]; slices.Contains(ends[0].Facts.PMI, pmi) {
 			options = append(options, "--mpi="+pmi)

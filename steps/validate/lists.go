@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"slices"
 	"sync"
 )
 
@@ -11,18 +10,6 @@ func each[T any](items []T, work func(int, T)) {
 		all.Go(func() { work(i, item) })
 	}
 	all.Wait()
-}
-
-func collect[T, U any](items []T, of func(T) U) []U {
-	all := make([]U, len(items))
-	for i, item := range items {
-		all[i] = of(item)
-	}
-	return all
-}
-
-func where[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
 func either[T any](holds bool, yes, no T) T {

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
 
@@ -128,7 +129,7 @@ func (r *run) time(ctx context.Context, h heat) *judge {
 }
 
 func (r *run) timeGPUs(ctx context.Context, h heat) (buffers, nccl float64) {
-	gpus := slices.Min(collect(h.ends, func(e end) int { return len(e.Facts.GPUs) }))
+	gpus := slices.Min(lists.Collect(h.ends, func(e end) int { return len(e.Facts.GPUs) }))
 	if gpus == 0 {
 		return 0, 0
 	}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/rails"
 )
@@ -78,7 +79,7 @@ func trials(ctx context.Context, ends []end, round []pair, take func(from, to en
 	return timings
 }
 
-func names(ends []end) []string { return collect(ends, func(e end) string { return e.Name }) }
+func names(ends []end) []string { return lists.Collect(ends, func(e end) string { return e.Name }) }
 
 func words(err error) string {
 	if err == nil {

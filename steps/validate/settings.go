@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
 
@@ -57,8 +58,8 @@ func (e end) onlyInterface() string {
 	if !e.able("exclude") {
 		return "OMPI_MCA_btl_tcp_if_include=" + e.Link.Name
 	}
-	others := where(e.Facts.Links, func(l facts.Link) bool { return l.Name != e.Link.Name })
-	return "OMPI_MCA_btl_tcp_if_exclude=" + strings.Join(append(collect(others, func(l facts.Link) string { return l.Name }), "lo"), ",")
+	others := lists.Where(e.Facts.Links, func(l facts.Link) bool { return l.Name != e.Link.Name })
+	return "OMPI_MCA_btl_tcp_if_exclude=" + strings.Join(append(lists.Collect(others, func(l facts.Link) string { return l.Name }), "lo"), ",")
 }
 
 func (e end) sysfs() string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/rails"
@@ -61,15 +62,15 @@ func (t Test) Run(ctx context.Context, nodes []Node) (event.Verdict, map[string]
 	r.checkPorts()
 	for _, h := range r.heats() {
 		// An earlier heat may have dropped some.
-		if h.ends = where(h.ends, func(e end) bool { return !e.dropped }); len(h.ends) > 1 {
+		if h.ends = lists.Where(h.ends, func(e end) bool { return !e.dropped }); len(h.ends) > 1 {
 			r.startPairs(ctx, h)
 		}
 	}
 	first := r.endsOn(0)
-	r.startAll(ctx, where(first, func(e end) bool { return viaSlurm(e) }))
-	r.startAll(ctx, where(first, func(e end) bool { return !viaSlurm(e) }))
+	r.startAll(ctx, lists.Where(first, func(e end) bool { return viaSlurm(e) }))
+	r.startAll(ctx, lists.Where(first, func(e end) bool { return !viaSlurm(e) }))
 	heats := r.heats()
-	judges := collect(heats, func(h heat) *judge { return r.time(ctx, h) })
+	judges := lists.Collect(heats, func(h heat) *judge { return r.time(ctx, h) })
 	if len(heats) > 0 {
 		r.verdict.Figures = r.verdict.Groups[0].Figures
 		r.sweep(ctx, heats[0], judges[0])
@@ -79,14 +80,14 @@ func (t Test) Run(ctx context.Context, nodes []Node) (event.Verdict, map[string]
 
 func (t Test) prepare(nodes []Node) *run {
 	r := &run{Test: t, began: time.Now(), limits: t.Fabric.Thresholds.OrDefaults()}
-	r.rdma = rails.NeedRDMA(t.Fabric, collect(where(nodes, func(n Node) bool { return !n.Helper }), func(n Node) facts.Node { return n.Facts }))
+	r.rdma = rails.NeedRDMA(t.Fabric, lists.Collect(lists.Where(nodes, func(n Node) bool { return !n.Helper }), func(n Node) facts.Node { return n.Facts }))
 	r.verdict = event.Verdict{MPI: t.MPI, Transport: either(r.rdma, "RDMA", "TCP"), Launcher: either(t.Srun == "", "ssh", "slurm")}
-	r.nodes = collect(nodes, func(n Node) *node {
+	r.nodes = lists.Collect(nodes, func(n Node) *node {
 		// Its address in the cluster was chosen from its links.
 		home := slices.IndexFunc(n.Facts.Links, func(l facts.Link) bool { return l.Address.Addr().String() == n.Address })
 		return &node{Node: n, home: n.Facts.Links[home]}
 	})
-	ends, leftOut := rails.Match(collect(r.nodes, func(n *node) rails.Node { return rails.Node{Node: n.Facts, Home: n.home} }), t.Fabric, r.rdma)
+	ends, leftOut := rails.Match(lists.Collect(r.nodes, func(n *node) rails.Node { return rails.Node{Node: n.Facts, Home: n.home} }), t.Fabric, r.rdma)
 	for i, n := range r.nodes {
 		n.rails, r.mostRails = ends[i], max(r.mostRails, len(ends[i]))
 	}
@@ -112,7 +113,9 @@ func (r *run) checkPorts() {
 	}
 }
 
-func (r *run) standing() []*node { return where(r.nodes, func(n *node) bool { return !n.dropped }) }
+func (r *run) standing() []*node {
+	return lists.Where(r.nodes, func(n *node) bool { return !n.dropped })
+}
 
 // drop takes a node out at the first rung that it fails.
 func (r *run) drop(n *node, broken *fault) {
@@ -150,7 +153,7 @@ func (r *run) conclude() (event.Verdict, map[string]event.Result) {
 		}
 		results[n.Name] = n.result
 	}
-	if judged := len(where(r.nodes, func(n *node) bool { return n.timed > 0 })); judged == 2 && len(r.nodes) == 2 {
+	if judged := len(lists.Where(r.nodes, func(n *node) bool { return n.timed > 0 })); judged == 2 && len(r.nodes) == 2 {
 		r.note("With two nodes, a fault can be found, but not which of them has it.")
 	} else if judged%2 == 1 && judged > 1 {
 		r.note("With an odd count, one node sat out each round, and all had their turn.")

@@ -5,48 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
-	"github.com/hpcsetup/hpcsetup/profiles/resolve"
 	"github.com/hpcsetup/hpcsetup/steps"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/export"
 	"github.com/hpcsetup/hpcsetup/steps/store"
 )
-
-// imagined is the node that a command works for when there is no cluster.
-type imagined struct{ os, arch string }
-
-func (i *imagined) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&i.os, "os", "", "the system, as in `rocky@9.6`, in place of a profile's")
-	cmd.Flags().StringVar(&i.arch, "arch", "x86_64", "x86_64 or aarch64")
-}
-
-func (i *imagined) resolver(known *catalog.Catalog, profile *profiles.Profile) (resolve.Resolver, error) {
-	profile.Stack.OS = cmp.Or(i.os, profile.Stack.OS)
-	return resolve.Offline(known, profile, i.arch)
-}
-
-// target places a profile's stack on the imagined node, which like a head is compiled on.
-func (i *imagined) target(known *catalog.Catalog, profile *profiles.Profile) (steps.Target, error) {
-	resolver, err := i.resolver(known, profile)
-	if err != nil {
-		return steps.Target{}, err
-	}
-	stack, err := resolver.Resolve()
-	if err != nil {
-		return steps.Target{}, err
-	}
-	cluster := steps.Cluster{Catalog: known, Profile: profile, Stack: stack, Lock: resolver.Lock, Locate: store.Locator(known, "")}
-	return cluster.On(resolver.Nodes[0], steps.Role{IsHead: true}), nil
-}
 
 var imageName = regexp.MustCompile(`^[\w./][\w./:@+-]*$`)
 
@@ -127,16 +97,4 @@ func loadWithCatalog(pathOrName string) (*profiles.Profile, *catalog.Catalog, er
 	}
 	known, err := catalog.Load(profile.Catalog)
 	return profile, known, err
-}
-
-// writeOutput writes to a file, whole or not at all, or without one to standard output.
-func writeOutput(file string, text []byte) error {
-	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(file, text, 0o644)
-	}
-	if file != "" {
-		return renameio.WriteFile(file, text, 0o644)
-	}
-	_, err := os.Stdout.Write(text)
-	return err
 }

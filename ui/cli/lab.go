@@ -20,8 +20,6 @@ import (
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 	"github.com/hpcsetup/hpcsetup/steps/store"
 	"github.com/hpcsetup/hpcsetup/ui/plain"
-	"github.com/hpcsetup/hpcsetup/ui/text"
-	"github.com/hpcsetup/hpcsetup/ui/wizard"
 )
 
 // labFlags are shared by `lab up` and `demo`.
@@ -83,48 +81,6 @@ func newLab() *cobra.Command {
 		RunE: inLab(func(ctx context.Context, l *lab.Lab) error { return l.Down(context.WithoutCancel(ctx)) }),
 	})
 	return cmd
-}
-
-func newDemo() *cobra.Command {
-	var yes bool
-	var flags labFlags
-	cmd := flags.add(&cobra.Command{
-		Use: "demo", Short: "Start a lab, run the wizard on it, and remove it again", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !yes && !canConverse() {
-				return usageError{errors.New("the wizard needs a terminal; without one, add --yes")}
-			}
-			return flags.demo(cmd.Context(), yes)
-		},
-	})
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "install without the wizard")
-	return cmd
-}
-
-func (f *labFlags) demo(ctx context.Context, headless bool) error {
-	dir, err := os.MkdirTemp("", "demo-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	l, err := lab.New(dir, say)
-	if err != nil {
-		return err
-	}
-	profile, err := f.up(ctx, l)
-	if err != nil {
-		return err
-	}
-	if headless {
-		err = applyVisit(new(false)).run(ctx, profile.File)
-	} else {
-		err = runWizard(ctx, wizard.Options{Profile: profile, Fleeting: true}, false)
-	}
-	say("removing the lab")
-	if failed := l.Down(context.WithoutCancel(ctx)); failed != nil {
-		return fmt.Errorf("%w; finish with `hpcsetup lab down --dir %s`", failed, dir)
-	}
-	return err
 }
 
 // up starts a lab and writes its profile.
@@ -190,8 +146,4 @@ func saveBeside(profile *profiles.Profile, file string) error {
 		return err
 	}
 	return profile.Save(file)
-}
-
-func say(format string, args ...any) {
-	plain.Print(os.Stderr, text.Faint.Render(fmt.Sprintf(format, args...)))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/ui/text"
 )
@@ -33,7 +34,7 @@ func (b *Board) Fabric(ceiling float64, width, height int) []string {
 }
 
 func (b *Board) table(height int) []string {
-	timed := slices.DeleteFunc(slices.Clone(b.nodes), func(n *node) bool { return n.send+n.recv == 0 })
+	timed := lists.Where(b.nodes, func(n *node) bool { return n.send+n.recv > 0 })
 	if len(timed) >= height {
 		slices.SortStableFunc(timed, func(x, y *node) int { return cmp.Compare(min(x.send, x.recv), min(y.send, y.recv)) })
 	}

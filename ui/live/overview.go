@@ -7,6 +7,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/ui/text"
 )
@@ -98,17 +99,14 @@ func (b *Board) failures(width, height int) []string {
 func (b *Board) Filter(text string, names []string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.filter, b.chosen = strings.ToLower(text), map[string]bool{}
-	for _, name := range names {
-		b.chosen[name] = true
-	}
+	b.filter, b.chosen = strings.ToLower(text), lists.Set(names)
 }
 
 func (b *Board) listed() []*node {
 	if b.filter == "" {
 		return b.nodes
 	}
-	return slices.DeleteFunc(slices.Clone(b.nodes), func(n *node) bool {
-		return !b.chosen[n.name] && !strings.Contains(strings.ToLower(n.name+" "+string(n.result.Status)+" "+n.step+" "+n.result.Reason), b.filter)
+	return lists.Where(b.nodes, func(n *node) bool {
+		return b.chosen[n.name] || strings.Contains(strings.ToLower(n.name+" "+string(n.result.Status)+" "+n.step+" "+n.result.Reason), b.filter)
 	})
 }

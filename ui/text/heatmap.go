@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/hpcsetup/hpcsetup/profiles/hostlist"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/validate"
 )
@@ -45,7 +46,7 @@ func HeatMap(summary event.Summary, width int) []string {
 
 	labelled := len(names)
 	if labelled > mostLabelled {
-		labelled = len(slices.DeleteFunc(slices.Clone(names[:mostLabelled]), func(name string) bool { return summary.Nodes[name].Status == event.OK }))
+		labelled = len(lists.Where(names[:mostLabelled], func(name string) bool { return summary.Nodes[name].Status != event.OK }))
 	}
 	var cells []string
 	widest := 1

@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/steps/validate"
 )
@@ -113,8 +114,8 @@ func Charts(summary event.Summary) []string {
 
 // Ranked returns the nodes that were or should have been timed: suspects first, the worst of them first, and the rest in their order.
 func Ranked(summary event.Summary) []string {
-	names := slices.DeleteFunc(slices.Clone(summary.Order), func(name string) bool {
-		return summary.Nodes[name].Status == event.OK && summary.Nodes[name].SendMBps == 0
+	names := lists.Where(summary.Order, func(name string) bool {
+		return summary.Nodes[name].Status != event.OK || summary.Nodes[name].SendMBps > 0
 	})
 	rank := func(name string) float64 {
 		if result := summary.Nodes[name]; result.Status != event.OK {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hpcsetup/hpcsetup/profiles/catalog"
 	"github.com/hpcsetup/hpcsetup/profiles/facts"
+	"github.com/hpcsetup/hpcsetup/profiles/lists"
 	"github.com/hpcsetup/hpcsetup/steps/event"
 	"github.com/hpcsetup/hpcsetup/ui/text"
 )
@@ -23,7 +24,7 @@ func openOS(s *session) screen {
 	}
 	names, nodes := s.found.names, s.found.nodes
 	running := func(id string) int {
-		return len(slices.DeleteFunc(slices.Clone(nodes), func(n facts.Node) bool { return !catalog.Covers(id, n.OS) }))
+		return len(lists.Where(nodes, func(n facts.Node) bool { return catalog.Covers(id, n.OS) }))
 	}
 	systems := slices.Clone(resolver.Catalog.Systems)
 	slices.SortStableFunc(systems, func(a, b catalog.System) int { return running(b.ID) - running(a.ID) })
