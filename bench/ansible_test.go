@@ -3,7 +3,6 @@
 package bench
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,13 +42,13 @@ for deb in *.deb; do
 	name=$(echo "$deb" | tr %+ __); [ "$name" = "$deb" ] || mv "$deb" "$name"
 	dpkg-deb -f "$name"; printf 'Filename: ./%s\nSize: %s\nSHA256: %s\n\n' "$name" "$(wc -c <"$name")" "$(sha256sum <"$name" | cut -c-64)"
 done >Packages`)
-	a.take(b, "bastion", "/tmp/cache/.", "cache")
+	a.lab.Take(b, "bastion", "/tmp/cache/.", a.path("cache"))
 	return a
 }
 
 func (a *ansible) fetchMitogen(b *testing.B) {
 	a.lab.Online(b, "bastion", `cd /tmp; apt-get download ansible-mitogen python3-mitogen; for deb in *.deb; do dpkg-deb -x "$deb" mitogen; done`)
-	a.take(b, "bastion", "/tmp/mitogen/usr/lib/python3/dist-packages", "mitogen")
+	a.lab.Take(b, "bastion", "/tmp/mitogen/usr/lib/python3/dist-packages", a.path("mitogen"))
 }
 
 // copyEndState takes its files from a lab that hpcsetup has installed.
@@ -58,15 +57,10 @@ func (a *ansible) copyEndState(b *testing.B) {
 cp --parents /etc/hpcsetup/hostfile /etc/security/limits.d/90-hpcsetup.conf /usr/share/modules/modulefiles/mvapich/4.1 files
 tar -c -C /opt/hpcsetup/mvapich/4.1 . | zstd -q --long=27 >cache/mvapich.tar.zst
 ssh-keygen -q -t ed25519 -N '' -f ssh/id_ed25519; mv ssh/id_ed25519.pub ssh/authorized_keys; chmod -R a+rX .`).Exits(0)
-	a.take(b, "head", "/tmp/kit/.", "")
+	a.lab.Take(b, "head", "/tmp/kit/.", a.path(""))
 }
 
 func (a *ansible) path(name string) string { return filepath.Join(a.dir, name) }
-
-func (a *ansible) take(b *testing.B, host, from, to string) {
-	AsRoot(b, "podman", "cp", a.lab.Container(host)+":"+from, a.path(to)).Exits(0)
-	AsRoot(b, "chown", "-R", fmt.Sprint(os.Getuid()), a.dir).Exits(0)
-}
 
 // prepare readies a bare lab, with Python on every node.
 func (a *ansible) prepare(b *testing.B) {

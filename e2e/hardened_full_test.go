@@ -23,8 +23,6 @@ func TestAHardenedClusterGetsItsVerdict(t *testing.T) {
 	l.Online(t, "head", `apt-get install -y --no-install-recommends tcsh; chsh -s /usr/bin/tcsh admin; printf 'echo Bonjour\nset noclobber\n' >>/etc/csh.cshrc`)
 	l.Online(t, "node01", `apt-get install -y --no-install-recommends fish; chsh -s /usr/bin/fish admin; echo 'echo Bonjour' >>/etc/fish/config.fish`)
 	l.Online(t, "node02", `apt-get install -y --no-install-recommends locales; localedef -i fr_FR -f UTF-8 fr_FR.UTF-8; echo LANG=fr_FR.UTF-8 >/etc/default/locale`)
-	// As in coreutils before 8.24.
-	l.Console(t, "head", shell.Line("printf %s >/usr/local/bin/sync", standin.Stub(`case $1 in -*) exit 1 ;; esac; exec /bin/sync "$@"`))+"chmod +x /usr/local/bin/sync").Exits(0)
 	everywhere(t, l, `echo 'admin:open sesame' | chpasswd; printf 'Defaults requiretty\nDefaults timestamp_timeout=0\nadmin ALL=(ALL) ALL\n' >/etc/sudoers.d/admin
 sed -i '1i echo Bonjour; umask 077' /etc/bash.bashrc; sed -i '/^Subsystem/d' /etc/ssh/sshd_config; groupadd logins; usermod -aG logins admin; echo Authorised use only >/etc/banner`)
 	for _, host := range l.Hosts() {

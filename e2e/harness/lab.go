@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -128,6 +129,13 @@ export APT_CONFIG=/run/apt.conf DEBIAN_FRONTEND=noninteractive http_proxy=`+prox
 func (l *Lab) Copy(t testing.TB, from, host, to string) {
 	t.Helper()
 	AsRoot(t, "podman", "cp", from, l.Container(host)+":"+to).Exits(0)
+}
+
+// Take puts a file or folder of a host on this machine.
+func (l *Lab) Take(t testing.TB, host, from, to string) {
+	t.Helper()
+	AsRoot(t, "podman", "cp", l.Container(host)+":"+from, to).Exits(0)
+	AsRoot(t, "chown", "-R", strconv.Itoa(os.Getuid()), to).Exits(0)
 }
 
 // SSH runs a command as the operator, with OpenSSH.

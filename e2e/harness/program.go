@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -45,7 +46,13 @@ func Main(m *testing.M) int {
 type Result struct {
 	Code           int
 	Stdout, Stderr string
-	t              testing.TB
+	// Megabytes is the most memory that it had at once.
+	Megabytes int64
+	t         testing.TB
+}
+
+func ended(t testing.TB, cmd *exec.Cmd, stdout, stderr string) Result {
+	return Result{cmd.ProcessState.ExitCode(), stdout, stderr, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss * 1024 / 1e6, t}
 }
 
 // Run runs hpcsetup with no terminal.
@@ -62,7 +69,7 @@ func Exec(t testing.TB, program string, args ...string) Result {
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
 	require.NotNil(t, cmd.ProcessState, "cannot run %s: %v", program, err)
-	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String(), t}
+	return ended(t, cmd, stdout.String(), stderr.String())
 }
 
 // RunUntil runs hpcsetup, and interrupts it once it has printed a line with that text.
@@ -80,7 +87,7 @@ func RunUntil(t testing.TB, text string, args ...string) Result {
 		}
 	}
 	_ = cmd.Wait() // the exit code says
-	return Result{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String(), t}
+	return ended(t, cmd, stdout.String(), stderr.String())
 }
 
 // Background is hpcsetup left running.
@@ -112,7 +119,7 @@ func (b *Background) Says(text string) *Background {
 // End waits for it. Stdout has all that it printed.
 func (b *Background) End() Result {
 	_ = b.Wait() // the exit code says
-	return Result{Code: b.ProcessState.ExitCode(), Stdout: Read(b.t, b.output.Name()), t: b.t}
+	return ended(b.t, b.Cmd, Read(b.t, b.output.Name()), "")
 }
 
 // AsRoot runs a program as root, as the lab does.

@@ -77,10 +77,11 @@ func (term *Terminal) Type(keys ...string) *Terminal {
 }
 
 // Exits waits for the program, which must end with that code and off the alternate screen.
-func (term *Terminal) Exits(code int) {
+func (term *Terminal) Exits(code int) Result {
 	term.t.Helper()
 	<-term.drawn
 	_ = term.cmd.Wait()
-	require.Equal(term.t, code, term.cmd.ProcessState.ExitCode(), term.Screen())
+	result := ended(term.t, term.cmd, term.Screen(), "").Exits(code)
 	require.False(term.t, term.screen.IsAltScreen(), "the terminal was not restored")
+	return result
 }
