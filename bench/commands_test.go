@@ -25,12 +25,19 @@ func BenchmarkCommands(b *testing.B) {
 	c := clock{}
 	for _, count := range []int{7, 3000} {
 		file := madeUpRun(b, count)
-		profile := Write(b, filepath.Join(b.TempDir(), "p.yaml"), fmt.Sprintf(
-			"version: 1\nssh: {config: %s, jump: %q}\nnodes:\n  compute: n[1-%d]\nstack: {}\n", os.DevNull, listener.Addr(), count))
+		dir, config := b.TempDir(), ""
+		for i := range count {
+			config += fmt.Sprintf("Host n%d\n  ProxyJump %s\n", i+1, listener.Addr())
+		}
+		jumpIsDown := func(name, ssh string) func() {
+			profile := Write(b, filepath.Join(dir, name), fmt.Sprintf("version: 1\nssh: %s\nnodes:\n  compute: n[1-%d]\nstack: {}\n", ssh, count))
+			return func() { Run(b, "check", profile).Exits(1) }
+		}
 		for name, work := range map[string]func(){
-			"report as text":      func() { Run(b, "report", file).Exits(0) },
-			"report as HTML":      func() { Run(b, "report", file, "--format", "html").Exits(0) },
-			"a jump host is down": func() { Run(b, "check", profile).Exits(1) },
+			"report as text":   func() { Run(b, "report", file).Exits(0) },
+			"report as HTML":   func() { Run(b, "report", file, "--format", "html").Exits(0) },
+			"ssh.jump is down": jumpIsDown("a.yaml", fmt.Sprintf("{config: %s, jump: %q}", os.DevNull, listener.Addr())),
+			"the ProxyJump of each node's own Host is down": jumpIsDown("b.yaml", "{config: "+Write(b, filepath.Join(dir, "config"), config)+"}"),
 		} {
 			name = fmt.Sprintf("%s, %d nodes", name, count)
 			for range 3 {

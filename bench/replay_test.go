@@ -55,8 +55,8 @@ func BenchmarkReplay(b *testing.B) {
 	}
 	if replay("Ansible with Mitogen", "mitogen_free"); l.Nodes <= 32 { // it takes four times as long without
 		replay("Ansible", "free")
-		c.time("remove", func() { Run(b, "remove", l.Profile(), "--yes").Exits(0) })
 	}
+	c.time("remove", func() { Run(b, "remove", l.Profile(), "--yes").Exits(0) })
 }
 
 // BenchmarkOneMoreNode counts what is fetched or made again for it.

@@ -109,6 +109,16 @@ func TestAccess(t *testing.T) {
 		}))
 		assert.Equal(t, []string{"begun", "ended"}, log[1:])
 	})
+	t.Run("a job's flood of output stays on its node, but for its marks and its end", func(t *testing.T) {
+		crowded := plain
+		crowded.Nodes = 1000
+		var log []string
+		require.NoError(t, dial(t, crowded, "node01")[0].RunJob(t.Context(), "flood", "seq 200000; echo ::mark; seq 200001 400000", func(line string) { log = append(log, line) }))
+		assert.Less(t, len(log), 100_000)
+		assert.Contains(t, log, "::mark")
+		assert.Regexp(t, `^1 2 3 .* \(\d+ lines are only in the node's own log\) .*399999 400000$`, strings.Join(log, " "))
+		assert.Equal(t, "400002", l.Console(t, "node01", "wc -l <"+remote.JobLog("flood")).Text())
+	})
 	t.Run("a tethered command ends with its session", func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		err := dial(t, plain, "node01")[0].Run(ctx, remote.Command{Script: "echo begun; sleep 654", Tethered: true, Line: func(string) { cancel() }})

@@ -27,7 +27,7 @@ const useOldSSH = `cp -r --remove-destination /tmp/old/. /usr; sed -i /^Include/
 mkdir /etc/systemd/system/ssh.service.d; printf '[Service]\nType=simple\n' >/etc/systemd/system/ssh.service.d/old.conf
 systemctl daemon-reload; systemctl restart ssh`
 
-// Ubuntu 16.04 has OpenSSH 7.2 and coreutils 8.25, and CentOS 7 has 7.4 and 8.22. These are the nearest that can be had.
+// Ubuntu 18.04 has OpenSSH 7.6 and coreutils 8.28, and CentOS 7 has 7.4 and 8.22. These are the nearest that can be had.
 func TestNodesAsOldAsThePresets(t *testing.T) {
 	l, old, coreutils := NewLab(t, 2, "--link-rate", "0", "--os", "debian@12"), t.TempDir(), filepath.Join(t.TempDir(), "coreutils")
 	Exec(t, "micromamba", "create", "--yes", "--prefix", coreutils, "--override-channels", "--channel", "conda-forge", "--no-deps", "coreutils=8.31").Exits(0)

@@ -1,13 +1,28 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154
 # A job outlives its connection, keeps a log, and holds a lock that names who started it.
 
 job_holder() {
 	[ ! -e "/run/hpcsetup/$1.lock" ] || flock -ns "/run/hpcsetup/$1.lock" true || cat "/run/hpcsetup/$1.lock"
 }
 
+# thin passes on $log_rate bytes of lines a second. Marks and the last lines always pass. Without -W, mawk would wait for a full buffer.
+thin() {
+	awk -W interactive -v rate="$log_rate" '
+		function pass(line) { print substr(line, 1, 4000); fflush(); room -= length(line) }
+		function confess(count) { if (count > 0) pass("(" count " lines are only in the node\047s own log)") }
+		/^::/ { pass($0); next }
+		room <= 0 && held % 16 == 0 {
+			getline clock <"/proc/uptime"; close("/proc/uptime")
+			if (int(clock) > second) { second = int(clock); room = rate }
+		}
+		room <= 0 { last[held++ % 20] = $0; next }
+		{ confess(held); held = 0; pass($0) }
+		END { confess(held - 20); for (i = held > 20 ? held - 20 : 0; i < held; i++) pass(last[i % 20]) }' 2>/dev/null
+}
+
 # follow_job NAME PID OFFSET streams the log until PID ends, and returns its status.
 follow_job() {
-	tail -c "$3" -s 0.03 --pid="$2" -f "/var/log/hpcsetup/$1.log" 2>/dev/null &
+	tail -c "$3" -s 0.03 --pid="$2" -f "/var/log/hpcsetup/$1.log" 2>/dev/null | thin &
 	follower=$! status=0
 	wait "$2" || status=$?
 	wait "$follower" || true

@@ -16,10 +16,12 @@ import (
 // maxOutput bounds what one node can make the workstation hold.
 const maxOutput = 32 << 20
 
-// answering reads scripts by their length, and ends each one's output with $end, its status and its complaints on one line.
+// answering reads scripts by their length, less the start that each shares with the last, which is mostly its functions.
+// It ends each one's output with $end, its status and its complaints on one line.
 const answering = `exec 3>&1
-while read -r length; do
-	script=$(dd bs="$length" count=1 iflag=fullblock status=none)
+script=
+while read -r shared length; do
+	script=$(printf "%.${shared}s" "$script"; exec dd bs="$length" count=1 iflag=fullblock status=none)
 	set +e
 	complaints=$( (set -e; eval "$script") 2>&1 >&3 3>&- </dev/null)
 	status=$?
@@ -31,6 +33,7 @@ done
 // rootShell is a session that stays open for one script after another. A new session and its sudo cost more than most scripts do.
 type rootShell struct {
 	scripts *io.PipeWriter
+	last    string
 	end     []byte
 	close   func()
 
@@ -55,7 +58,12 @@ func (c *Conn) Output(ctx context.Context, script string) (string, error) {
 	default:
 		sh = c.openShell(ctx)
 	}
-	go func() { _, _ = fmt.Fprintf(sh.scripts, "%d\n%s\n", len(script)+1, script) }()
+	shared := 0
+	for shared < min(len(script), len(sh.last)) && script[shared] == sh.last[shared] {
+		shared++
+	}
+	sh.last = strings.TrimRight(script, "\n") // as the shell keeps it
+	go func() { _, _ = fmt.Fprintf(sh.scripts, "%d %d\n%s\n", shared, len(script)-shared+1, script[shared:]) }()
 	select {
 	case <-ctx.Done():
 		sh.close()

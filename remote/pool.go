@@ -21,6 +21,8 @@ type Options struct {
 	Jump         []string
 	// Client, if set, is Builtin or OpenSSH.
 	Client string
+	// Nodes is how many there are, to share out what their logs may cost.
+	Nodes int
 	// Suffices, if set, picks the logins whose scripts run as they are, and not as root.
 	Suffices func(user string) bool
 	// Ask gets a password, passphrase or code from the operator. It is nil where nobody can answer.
@@ -68,16 +70,22 @@ func (p *Pool) Dial(ctx context.Context, destination string) (*Conn, error) {
 	if p.options.User != "" {
 		destination = p.options.User + "@" + destination[strings.LastIndex(destination, "@")+1:]
 	}
+	// A node that is also one of the jump hosts is reached by those before it.
+	_, host, _ := split(destination)
+	jumps := p.options.Jump
+	if i := slices.IndexFunc(jumps, func(hop string) bool { _, name, _ := split(hop); return name == host }); i >= 0 {
+		jumps = jumps[:i]
+	}
+	// Where they are down, that saves an `ssh -G` for every node.
+	if _, err := p.through(ctx, jumps, nil); err != nil {
+		return nil, err
+	}
 	e, err := p.describe(ctx, destination)
 	if err != nil {
 		return nil, err
 	}
 	if len(p.options.Jump) > 0 {
-		e.jumps = p.options.Jump
-		// A node that is also one of the jump hosts is reached by those before it.
-		if i := slices.IndexFunc(e.jumps, func(hop string) bool { _, name, _ := split(hop); return name == e.name }); i >= 0 {
-			e.jumps = e.jumps[:i]
-		}
+		e.jumps = jumps
 	}
 	return p.dialNode(ctx, e, false)
 }

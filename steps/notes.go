@@ -21,6 +21,11 @@ func (t Target) Notes() (notes []string) {
 	if site.BarsNetworkHomes && site.NetworkHomes && len(t.Profile.Users) > 0 {
 		notes = append(notes, "SELinux keeps sshd from reading keys in NFS homes; allow it with `setsebool -P use_nfs_home_dirs on`")
 	}
+	for _, adapter := range t.node.Adapters {
+		if 0 < adapter.Width && adapter.Width < adapter.MaxWidth {
+			notes = append(notes, fmt.Sprintf("its adapter at %s has %d of its %d PCIe lanes, which may cap its rate; reseat it, or move it to a wider slot", adapter.Address, adapter.Width, adapter.MaxWidth))
+		}
+	}
 	return append(notes, t.loginLimits()...)
 }
 

@@ -77,11 +77,8 @@ type Device struct {
 	Address, ID string
 	// Display is true of a GPU that can drive a screen, as consumer cards can.
 	Display bool
-	// Width is in lanes, and Speed in GT/s.
+	// Width is in lanes.
 	Width, MaxWidth int
-	Speed, MaxSpeed float64
-	// NUMA is the node's number, or -1.
-	NUMA int
 }
 
 // Port is a port of an RDMA device.

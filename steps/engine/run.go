@@ -115,7 +115,7 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 	if err := r.selectNodes(); err != nil {
 		return nil, err
 	}
-	ssh := remote.Options{Config: profile.SSH.Config, User: profile.SSH.User, Jump: profile.SSH.Jump, Client: profile.SSH.Client}
+	ssh := remote.Options{Config: profile.SSH.Config, User: profile.SSH.User, Jump: profile.SSH.Jump, Client: profile.SSH.Client, Nodes: len(r.nodes)}
 	if options.Operator != nil {
 		ssh.Ask = options.Operator.Secret
 	}

@@ -5,7 +5,6 @@ import (
 	"net/netip"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
@@ -67,13 +66,7 @@ func readHardware(node *facts.Node, key string, w words) {
 
 // addDevice goes by class, as NVIDIA also makes sound devices.
 func addDevice(node *facts.Node, w words) {
-	device := facts.Device{
-		Address: w.at(0), ID: strings.TrimPrefix(w.at(3), "0x"),
-		Width: w.number(4), MaxWidth: w.number(5), Speed: w.decimal(6), MaxSpeed: w.decimal(7), NUMA: -1,
-	}
-	if numa, err := strconv.Atoi(w.at(8)); err == nil {
-		device.NUMA = numa
-	}
+	device := facts.Device{Address: w.at(0), ID: strings.TrimPrefix(w.at(3), "0x"), Width: w.number(4), MaxWidth: w.number(5)}
 	switch kind := fmt.Sprintf("%s %.6s", w.at(1), w.at(2)); kind {
 	case "0x10de 0x0300", "0x10de 0x0302":
 		device.Display = kind == "0x10de 0x0300"

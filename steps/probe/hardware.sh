@@ -21,7 +21,7 @@ probe_devices() {
 		value "$device/vendor"
 		case $value in 0x10de | 0x15b3)
 			printf 'pci %s' "${device##*/}"
-			for name in vendor class device current_link_width max_link_width current_link_speed max_link_speed numa_node; do values "$device/$name"; done
+			for name in vendor class device current_link_width max_link_width; do values "$device/$name"; done
 			echo
 			# From Blackwell on the switches are not on the bus, and a bridge that manages them shows in their place.
 			[ ! -d "$device/infiniband" ] || ! grep -qs SW_MNG "$device/vpd" || echo "bridge ${device##*/}"

@@ -70,7 +70,8 @@ func planned(t *testing.T, node facts.Node, keys string) ([]steps.Step, resolve.
 
 func TestTreesAreRead(t *testing.T) {
 	node := probed(t, "a100-cx6", "rocky@9.6")
-	assert.Equal(t, []facts.Device{{Address: "0000:c1:00.0", ID: "101b", Width: 8, MaxWidth: 16, Speed: 16, MaxSpeed: 16, NUMA: 1}}, node.Adapters)
+	assert.Equal(t, []facts.Device{{Address: "0000:c1:00.0", ID: "101b", Width: 8, MaxWidth: 16}}, node.Adapters)
+	assert.Contains(t, strings.Join(steps.Cluster{Catalog: &catalog.Catalog{}, Profile: &profiles.Profile{}}.On(node, steps.Role{}).Notes(), ""), "0000:c1:00.0 has 8 of its 16 PCIe lanes")
 	assert.Equal(t, []facts.Port{{Device: "mlx5_0", Number: 1, Address: "0000:c1:00.0", State: "INIT", Layer: "InfiniBand", Rate: 200e9}}, node.Ports)
 	assert.Equal(t, "550.90.07", node.Driver)
 	assert.InDelta(t, 54.3e9, probed(t, "v100-cx3", "").Ports[0].Rate, 0.1e9)

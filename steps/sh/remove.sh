@@ -41,6 +41,7 @@ list_removals() {
 
 # restore_file FILE takes our block out of a file of the site's, and deletes or puts back one that we wrote whole.
 restore_file() {
+	module=$(grep -sx '#%Module' "$1") || true
 	if grep -qsxF "$block_begin" "$1"; then
 		drop_block "$1"
 	elif [ "${1#*hpcsetup}" != "$1" ] || grep -qs 'Managed by hpcsetup' "$1"; then
@@ -48,7 +49,10 @@ restore_file() {
 	fi
 	[ -s "$1" ] || [ -e "$ledger/before$1" ] || rm -f "$1"
 	[ "$1" != /etc/hosts ] || ! grep -qs '^# Before hpcsetup: ' "$1" || put_file "$1" 644 "$(sed -e '/ # By hpcsetup$/d' -e 's/^# Before hpcsetup: //' "$1")$newline"
-	case $1 in /etc/hpcsetup/* | /etc/systemd/system/*.d/* | */modulefiles/*/* | /etc/lmod/modules/*/*) rmdir "${1%/*}" 2>/dev/null || true ;; esac
+	case $module$1 in
+	*/opt/hpcsetup/*/*/*) rmdir "${1%/*}" "${1%/*/*}" /opt/hpcsetup ;;
+	'#%Module'* | /etc/hpcsetup/* | /etc/systemd/system/*.d/*) rmdir "${1%/*}" ;;
+	esac 2>/dev/null || true
 }
 
 close_firewall() {

@@ -25,7 +25,8 @@ var helpOn = map[string]string{
 }
 
 const offersHelp = "The first entry is recommended, and one marked ✗ says why it does not fit. " +
-	"real, stand-in and rendered say how far an entry has been tried: installed and run, installed from a mock-up, or only written as shell."
+	"real, stand-in and rendered say how far an entry has been tried: installed and run, installed from a mock-up, or only written as shell. " +
+	"A size of ? is not known beforehand; the review has that of all packages, before anything is changed."
 
 func newHelp(trail string, keys []key.Binding) screen {
 	p := newPage(key.NewBinding(key.WithKeys("enter", "?", "q"), key.WithHelp("enter", "close")), func(width int) []string {

@@ -62,6 +62,8 @@ func offerList(width int, title string, offers []resolve.Offer, choice *int) *hu
 		size := ""
 		if offer.Megabytes > 0 {
 			size = text.Bytes(int64(offer.Megabytes) * 1e6)
+		} else if offer.Mark != "" {
+			size = "?"
 		}
 		line := fmt.Sprintf("%-*s  %-11s  %-8s  %6s  %s", longest, offer.Label, offer.Choice.From, offer.Mark, size, text.Fit(offer))
 		options[i] = huh.NewOption(ansi.Truncate(line, width-6, "…"), i)
