@@ -1,4 +1,4 @@
-# Megabytes to download on x86_64. Written by `make test-full RUN=Sizes ARGS=-update`.
+# Megabytes to download for a bare x86_64 node. Written by `make test-full RUN=Sizes ARGS=-update`.
 sizes:
   cuda@13.2 from conda-forge: 110
   cuda@13.1 from conda-forge: 109
@@ -11,13 +11,20 @@ sizes:
   cuda@11.2 from conda-forge: 670
   cuda@10.2 from conda-forge: 377
   cuda@10.0 from conda-forge: 287
+  cuda@12.4 from distro: 1960
+  cuda@11.8 from distro: 1694
+  inbox from distro: 3
   mvapich@4.1 from conda-forge: 59
   mvapich@4.0 from conda-forge: 45
+  openmpi@5.0.7 from distro: 73
+  openmpi@4.1.4 from distro: 27
   openmpi@5.0.11 from conda-forge: 64
   openmpi@5.0.10 from conda-forge: 64
   openmpi@5.0.8 from conda-forge: 63
   openmpi@4.1.6 from conda-forge: 16
   openmpi@4.1.4 from conda-forge: 15
+  mpich@4.2.1 from distro: 87
+  mpich@4.0.2 from distro: 20
   mpich@5.0.2 from conda-forge: 53
   mpich@4.3.2 from conda-forge: 47
   mpich@4.2.3 from conda-forge: 51
