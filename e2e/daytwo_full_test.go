@@ -26,12 +26,10 @@ func TestDayTwo(t *testing.T) {
 		before[host] = l.Console(t, host, bareState).Text()
 	}
 	profile := l.Path("p.yaml")
+	osu := map[string]string{"4.0": "none", "4.1": "7.5"}
 	apply := func(t *testing.T, nodes int, mpi string, flags ...string) Result {
 		l.Nodes = nodes
-		l.WriteProfile(t, "p", "stack: {ofed: inbox, mpi: {use: mvapich@"+mpi+", from: conda-forge}, osu: none}\nusers: [maria]\nsshd: {root_login: no}\nreboot: {batch: 2}")
-		if mpi == "4.1" {
-			Write(t, profile, strings.Replace(Read(t, profile), ", osu: none", "", 1))
-		}
+		l.WriteProfile(t, "p", "stack: {ofed: inbox, mpi: {use: mvapich@"+mpi+", from: conda-forge}, osu: "+osu[mpi]+"}\nusers: [maria]\nsshd: {root_login: no}\nreboot: {batch: 2}")
 		return Run(t, append([]string{"apply", profile, "--yes", "--json"}, flags...)...).Exits(0)
 	}
 	loaded := func(t *testing.T, host string) string {
@@ -70,10 +68,24 @@ func TestDayTwo(t *testing.T) {
 		assert.Equal(t, 3, apply(t, 3, "4.1", "--switch").Summary().Verdict.Accepted)
 		assert.Equal(t, fresh, loaded(t, "node03"))
 	})
-	chapter("changing back sends nothing", func(t *testing.T) {
+	chapter("changing back sends nothing, and the default waits for a validation", func(t *testing.T) {
 		result := apply(t, 3, "4.0", "--no-validate")
 		assert.Empty(t, Events[event.Transfer](result))
 		assert.Empty(t, changed(result.Summary()))
+		assert.Contains(t, Run(t, "apply", profile, "--yes", "--switch").Exits(1).Stdout, "the default modules stay as they were")
+		assert.Equal(t, fresh, loaded(t, "node03"))
+	})
+	chapter("the old version is the default again", func(t *testing.T) {
+		// 4.0 comes with no osu_bw. That of 4.1 looks for its MPI from its own place, so a copy beside the old libraries times those.
+		const program = "/libexec/osu-micro-benchmarks/mpi/pt2pt/osu_bw"
+		everywhere(t, l, "install -D "+fresh+program+" /srv"+program+"; ln -s "+old+"/lib /srv; ln -s /srv"+program+" /usr/local/bin")
+		osu["4.0"] = "existing"
+		result := apply(t, 3, "4.0", "--switch")
+		assert.Equal(t, 3, result.Summary().Verdict.Accepted)
+		assert.Empty(t, Events[event.Transfer](result))
+		for _, host := range l.Hosts() {
+			assert.Equal(t, old, loaded(t, host))
+		}
 	})
 	chapter("the history has each run", func(t *testing.T) {
 		assert.Regexp(t, `apply +\S+p.yaml +4 of 4 ok, 0 steps`, Run(t, "history").Text())

@@ -33,8 +33,9 @@ osu_under() {
 
 # Another MPI's osu_bw may well start under this one's launcher, and would then be measured in its place.
 belongs() {
-	library=$(ldd "$1" 2>/dev/null | awk '$1 ~ /^libmpi(ch)?\.so/ { print $3; exit }')
-	case $banner:$(ldd "$1" 2>/dev/null) in
+	libraries=$(ldd "$(readlink -f "$1")" 2>/dev/null)
+	library=$(awk '$1 ~ /^libmpi(ch)?\.so/ { print $3; exit }' <<<"$libraries")
+	case $banner:$libraries in
 	*Open*:*libopen-pal*) ;;
 	*Open*:* | *:*libopen-pal*) return 1 ;;
 	esac

@@ -17,7 +17,8 @@ find_programs() {
 	for program in "$1" "$2"; do
 		[ -x "$program" ] || echo "::lacks $program"
 	done
-	ldd "$2" 2>/dev/null | awk -v program="$2" '/=> not found/ { print "::lacks", $1 ", which", program, "needs" }'
+	# Given a link, ldd would look for the libraries beside the link.
+	ldd "$(readlink -f "$2")" 2>/dev/null | awk -v program="$2" '/=> not found/ { print "::lacks", $1 ", which", program, "needs" }'
 	[ ! -x "$3" ] || echo ::can latency
 	[ ! -x "$4" ] || echo ::can barrier
 	! grep -qs validation-warmup "$2" || echo ::can compare
