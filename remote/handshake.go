@@ -26,7 +26,7 @@ func (p *Pool) connect(ctx context.Context, e *endpoint, via *link, realm string
 	if errors.Is(err, errKeySeen) {
 		err = p.handshake(ctx, l, realm, (*login).throughOpenSSH)
 	} else if err == nil {
-		go l.keepAlive() // which would cost a master's link
+		l.keepAlive() // which would cost a master's link
 	}
 	return l, err
 }

@@ -78,16 +78,13 @@ func open(ctx context.Context, e *endpoint, via *link) (net.Conn, error) {
 
 // keepAlive closes a link whose peer has gone silent. Any reply shows life, a refusal too.
 func (l *link) keepAlive() {
-	for {
-		select {
-		case <-l.closed:
-			return
-		case <-time.After(keepaliveEvery):
-			giveUp := time.AfterFunc(keepaliveTimeout, l.close)
+	time.AfterFunc(keepaliveEvery, func() {
+		if l.alive() {
+			defer time.AfterFunc(keepaliveTimeout, l.close).Stop()
 			_, _, _ = l.client.SendRequest("keepalive@openssh.com", true, nil)
-			giveUp.Stop()
+			l.keepAlive()
 		}
-	}
+	})
 }
 
 func (l *link) alive() bool {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unique"
 
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
@@ -33,9 +34,10 @@ done
 // rootShell is a session that stays open for one script after another. A new session and its sudo cost more than most scripts do.
 type rootShell struct {
 	scripts *io.PipeWriter
-	last    string
-	end     []byte
-	close   func()
+	// last is interned, since nodes are mostly asked the same.
+	last  unique.Handle[string]
+	end   []byte
+	close func()
 
 	// pending is the output so far, in which the end is not before searched.
 	pending  []byte
@@ -58,11 +60,11 @@ func (c *Conn) Output(ctx context.Context, script string) (string, error) {
 	default:
 		sh = c.openShell(ctx)
 	}
-	shared := 0
-	for shared < min(len(script), len(sh.last)) && script[shared] == sh.last[shared] {
+	shared, last := 0, sh.last.Value()
+	for shared < min(len(script), len(last)) && script[shared] == last[shared] {
 		shared++
 	}
-	sh.last = strings.TrimRight(script, "\n") // as the shell keeps it
+	sh.last = unique.Make(strings.TrimRight(script, "\n")) // as the shell keeps it
 	go func() { _, _ = fmt.Fprintf(sh.scripts, "%d %d\n%s\n", shared, len(script)-shared+1, script[shared:]) }()
 	select {
 	case <-ctx.Done():
@@ -89,7 +91,7 @@ func (c *Conn) keep(sh *rootShell) {
 func (c *Conn) openShell(ctx context.Context) *rootShell {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	scripts, writer := io.Pipe()
-	sh := &rootShell{scripts: writer, end: []byte(rand.Text()), answers: make(chan answer, 2)}
+	sh := &rootShell{scripts: writer, last: unique.Make(""), end: []byte(rand.Text()), answers: make(chan answer, 2)}
 	sh.close = func() {
 		cancel()
 		writer.Close()

@@ -83,10 +83,10 @@ func (c *Conn) session(ctx context.Context, line, input string, command Command)
 	exit, complained := make(chan error, 1), make(chan struct{})
 	go func() {
 		defer close(complained)
-		_ = pass(&stderr, complaints)
+		_, _ = trickle(&stderr, complaints)
 	}()
 	go func() {
-		_ = pass(relay, stdout)
+		_, _ = trickle(relay, stdout)
 		<-complained
 		exit <- cmd.Wait()
 		relay.Close()
@@ -104,10 +104,15 @@ func (c *Conn) session(ctx context.Context, line, input string, command Command)
 	return began, nil
 }
 
-// pass is io.Copy with a buffer that grows only for bulk. Most of a thousand nodes' sessions are idle.
+// trickle is io.Copy with a small buffer. Most of a thousand nodes' sessions are idle.
+func trickle(to io.Writer, from io.Reader) (int64, error) {
+	return io.CopyBuffer(to, from, make([]byte, 2<<10))
+}
+
+// pass sends bulk in full packets, and anything less as a trickle.
 func pass(to io.Writer, from io.Reader) error {
 	const little = 64 << 10
-	n, err := io.CopyBuffer(to, io.LimitReader(from, little), make([]byte, 2<<10))
+	n, err := trickle(to, io.LimitReader(from, little))
 	if n == little && err == nil {
 		_, err = io.Copy(to, from)
 	}

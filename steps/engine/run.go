@@ -4,6 +4,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -114,6 +115,10 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 	}
 	if err := r.selectNodes(); err != nil {
 		return nil, err
+	}
+	if len(r.nodes) > 500 {
+		// Their connections live to the end, and by default the collector would let as much again pile up.
+		debug.SetGCPercent(20)
 	}
 	ssh := remote.Options{Config: profile.SSH.Config, User: profile.SSH.User, Jump: profile.SSH.Jump, Client: profile.SSH.Client, Nodes: len(r.nodes)}
 	if options.Operator != nil {
