@@ -38,7 +38,7 @@ func HeatMap(summary event.Summary, width int) []string {
 	shade := func(name string) string {
 		return StatusStyle(summary.Nodes[name].Status).Render(shades[Heat(summary.Nodes[name], summary.Verdict.MedianMBps)])
 	}
-	legend := "Each node's worse direction, against the median:"
+	legend := "Worse direction, against the median:"
 	for i, level := range Levels {
 		legend += fmt.Sprintf(" %s %.0f%%", shades[i], 100*level)
 	}
