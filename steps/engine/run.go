@@ -118,7 +118,7 @@ func New(profile *profiles.Profile, options Options) (*Run, error) {
 	}
 	if len(r.nodes) > 500 {
 		// Their connections live to the end, and by default the collector would let as much again pile up.
-		debug.SetGCPercent(20)
+		debug.SetGCPercent(10)
 	}
 	ssh := remote.Options{Config: profile.SSH.Config, User: profile.SSH.User, Jump: profile.SSH.Jump, Client: profile.SSH.Client, Nodes: len(r.nodes)}
 	if options.Operator != nil {

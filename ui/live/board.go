@@ -41,7 +41,7 @@ func (b *Board) Take(e event.Event) {
 		n := b.node(e.Node)
 		if n.step, n.waiting = e.Step, ""; e.Done {
 			n.done, n.step = n.done+1, ""
-			n.say("done: " + e.Step)
+			b.say(n, "done: "+e.Step)
 			b.tally(e.Step).done++
 		}
 	case event.Percent:
@@ -57,11 +57,11 @@ func (b *Board) Take(e event.Event) {
 			n.making = append(n.making, e.Artifact)
 		}
 	case event.Log:
-		b.node(e.Node).say(e.Line)
+		b.say(b.node(e.Node), e.Line)
 	case event.Installed:
 		n := b.node(e.Node)
 		if n.result = e.Result; e.Reason != "" {
-			n.say(string(e.Status) + ": " + e.Reason)
+			b.say(n, string(e.Status)+": "+e.Reason)
 		}
 	case event.Pair:
 		sender, receiver := b.node(e.Sender), b.node(e.Receiver)
@@ -72,7 +72,7 @@ func (b *Board) Take(e event.Event) {
 	case event.Fault:
 		n := b.node(e.Node)
 		n.result.Status, n.result.Reason = event.Failed, e.Rung+": "+e.Reason
-		n.say(n.result.Reason)
+		b.say(n, n.result.Reason)
 	case event.Summary:
 		b.summary, b.foldedFor = &e, [2]int{}
 		for name, result := range e.Nodes {
@@ -153,7 +153,7 @@ func (b *Board) expect(plan event.Plan) {
 	for _, blocker := range plan.Blockers {
 		for _, name := range blocker.Nodes {
 			b.node(name).result = event.Result{Status: event.Failed, Reason: blocker.Reason}
-			b.node(name).say(blocker.Reason)
+			b.say(b.node(name), blocker.Reason)
 		}
 	}
 	for _, change := range plan.Changes {

@@ -4,9 +4,6 @@ import (
 	"github.com/hpcsetup/hpcsetup/steps/event"
 )
 
-// logLines is how much of each node's log is kept. The node has the rest.
-const logLines = 200
-
 type node struct {
 	name string
 	// steps counts those of the plan, and done those that are finished.
@@ -22,12 +19,14 @@ type node struct {
 	send, recv  float64
 }
 
-func (n *node) say(line string) {
+// say keeps the end of a node's log, and less of it in a large cluster. The node has the rest.
+func (b *Board) say(n *node, line string) {
 	const longest = 300
+	kept := min(200, max(40, 40_000/len(b.nodes)))
 	if len(line) > longest {
 		line = string([]rune(line[:longest]))
 	}
-	n.log = append(n.log[max(0, len(n.log)+1-logLines):], line)
+	n.log = append(n.log[max(0, len(n.log)+1-kept):], line)
 }
 
 func (n *node) transfer(e event.Transfer) {
