@@ -122,6 +122,22 @@ func configurations(t *testing.T, l *Lab) {
 			pool.Close()
 		}
 	})
+	beforeFindingKeys := func(t *testing.T, command string) {
+		l.SetSSHD(t, "node01", "PerSourcePenalties no\nAuthorizedKeysFile none\nAuthorizedKeysCommandUser root\n"+
+			`AuthorizedKeysCommand /bin/sh -c "`+command+`; /bin/cat /home/admin/.ssh/authorized_keys"`)
+	}
+	t.Run("a login may take longer than ConnectTimeout", func(t *testing.T) {
+		beforeFindingKeys(t, "/bin/mkdir /run/slept && /bin/sleep 6")
+		dial(t, remote.Options{Config: configured(t, l, "Host node01\nConnectTimeout 5")}, "node01")
+		l.Console(t, "node01", "rmdir /run/slept").Exits(0)
+	})
+	t.Run("a login that breaks is tried again, and is no reason to ask for a password", func(t *testing.T) {
+		beforeFindingKeys(t, "/bin/mkdir /run/broke && kill $PPID")
+		o := &operator{}
+		dial(t, remote.Options{Config: l.Path("ssh_config"), Ask: o.ask}, "node01")
+		assert.Empty(t, o.asked)
+		l.Console(t, "node01", "rmdir /run/broke").Exits(0)
+	})
 	t.Run("a ProxyCommand that fails says why", func(t *testing.T) {
 		_, err := remote.NewPool(remote.Options{Config: configured(t, l, "ProxyCommand no-such-tunnel %h")}).Dial(t.Context(), "node01")
 		assert.ErrorContains(t, err, "no-such-tunnel: not found")

@@ -8,6 +8,7 @@ import (
 	"net"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -57,15 +58,14 @@ func (p *Pool) try(ctx context.Context, l *link, realm string, logIn func(*login
 	if err != nil {
 		return nil, err
 	}
-	// Tunnels have no deadlines, so a silent peer is hung up on. The clock stops while the operator types.
 	handshakeCtx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	clock := time.AfterFunc(e.timeout(), func() {
-		cancel(fmt.Errorf("no SSH greeting or login within %v; check that sshd is what listens there", e.timeout()))
-	})
-	defer clock.Stop()
 	keep := context.AfterFunc(handshakeCtx, func() { stream.Close() })
-	login := &login{ctx: ctx, pool: p, link: l, clock: clock, hangUp: cancel, password: p.secrets.attempt("login " + e.get("user") + "@" + realm)}
+	login := &login{ctx: ctx, pool: p, link: l, hangUp: cancel, password: p.secrets.attempt("login " + e.get("user") + "@" + realm)}
+	login.greeted.Store(l.hostKey != "")
+	// Tunnels have no deadlines, so a silent peer is hung up on.
+	login.clock = time.AfterFunc(login.patience(), func() { cancel(login.silence()) })
+	defer login.clock.Stop()
 	client, err := logIn(login, stream)
 	login.finish(err == nil)
 	if !keep() {
@@ -92,7 +92,7 @@ func (l *login) builtin(stream net.Conn) (*ssh.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn, channels, requests, err := ssh.NewClientConn(stream, l.endpoint.keyName(), &ssh.ClientConfig{
+	conn, channels, requests, err := ssh.NewClientConn(watchedConn{stream, &l.broken}, l.endpoint.keyName(), &ssh.ClientConfig{
 		User: l.endpoint.get("user"),
 		Auth: l.methods(),
 		// Go would otherwise prefer a type of key that is not on file, and call it a changed key.
@@ -104,6 +104,8 @@ func (l *login) builtin(stream net.Conn) (*ssh.Client, error) {
 			if l.hostKey = keyLine(key); l.system {
 				return errKeySeen
 			}
+			l.greeted.Store(true)
+			l.clock.Reset(l.patience())
 			return nil
 		},
 	})
@@ -111,6 +113,22 @@ func (l *login) builtin(stream net.Conn) (*ssh.Client, error) {
 		return nil, err
 	}
 	return ssh.NewClient(conn, channels, requests), nil
+}
+
+// watchedConn notes that a connection has broken, which the ssh package takes for a refused key.
+type watchedConn struct {
+	net.Conn
+	broken *atomic.Bool
+}
+
+func (c watchedConn) Read(p []byte) (int, error)  { return c.note(c.Conn.Read(p)) }
+func (c watchedConn) Write(p []byte) (int, error) { return c.note(c.Conn.Write(p)) }
+
+func (c watchedConn) note(n int, err error) (int, error) {
+	if err != nil {
+		c.broken.Store(true)
+	}
+	return n, err
 }
 
 func (l *login) explain(err error) error {

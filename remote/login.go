@@ -4,14 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/crypto/ssh"
 
 	"github.com/hpcsetup/hpcsetup/remote/shell"
 )
+
+// loginGrace is how long a stock sshd waits for a login. Slow look-ups, a busy node or a phone's approval can take much of it.
+const loginGrace = 2 * time.Minute
 
 // login is the authentication of one handshake.
 type login struct {
@@ -21,6 +26,8 @@ type login struct {
 	clock    *time.Timer
 	hangUp   func(error)
 	password *attempt
+	// greeted is true once the host's key has been seen, and broken once the connection is gone.
+	greeted, broken atomic.Bool
 	// unlock is the PIN or passphrase that the system's ssh has asked for.
 	unlock *attempt
 }
@@ -55,13 +62,31 @@ func (l *login) finish(worked bool) {
 	}
 }
 
-// pause stops the handshake's clock, and returns the function that starts it again.
+// patience is how long the host may be silent. As for ssh, ConnectTimeout limits only its greeting.
+func (l *login) patience() time.Duration {
+	if l.greeted.Load() {
+		return max(loginGrace, l.endpoint.timeout())
+	}
+	return l.endpoint.timeout()
+}
+
+func (l *login) silence() error {
+	if l.greeted.Load() {
+		return fmt.Errorf("its sshd did not finish the login within %v; see its log and its load, and whether it can look up users and names", l.patience())
+	}
+	return fmt.Errorf("no SSH greeting within %v; check that sshd is what listens there", l.patience())
+}
+
+// pause stops the handshake's clock while the operator types, and returns the function that starts it again.
 func (l *login) pause() func() {
 	l.clock.Stop()
-	return func() { l.clock.Reset(l.endpoint.timeout()) }
+	return func() { l.clock.Reset(l.patience()) }
 }
 
 func (l *login) askPassword() (string, error) {
+	if l.broken.Load() {
+		return "", io.EOF
+	}
 	defer l.pause()()
 	user := l.endpoint.get("user")
 	password, err := l.password.next(l.ctx, fmt.Sprintf("Password for %s@%s", user, l.endpoint.name))
