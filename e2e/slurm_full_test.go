@@ -44,7 +44,9 @@ func TestBesideSlurm(t *testing.T) {
 }
 
 func ridesOnSlurm(t *testing.T, l *Lab, profile string) {
+	assert.Contains(t, Run(t, "apply", profile, "--yes", "--switch").Exits(1).Stderr, "for --switch set manage: {slurm: false}")
 	startSlurm(t, l, "node01", "node02", "node03", "node04")
+	assert.Equal(t, "slurm", Run(t, "apply", profile, "--yes", "--switch", "--json").Exits(0).Summary().Verdict.Launcher)
 	job := l.SSH(t, "head", "sudo scontrol update nodename=node04 state=drain reason=repair; sbatch --parsable -w node02 -o /dev/null --wrap 'sleep 900'").Text()
 	l.Await(t, "node02", "pgrep -x sleep")
 	assert.Contains(t, Run(t, "validate", profile, "--launcher", "slurm", "--partition", "gpu").Exits(1).Stderr, `no partition "gpu" in Slurm; it has all`)

@@ -60,7 +60,7 @@ func attempt(ctx context.Context, on session.Session, hosts map[string]string, r
 	}
 	marks, err := on.Ask(ctx, script)
 	if err != nil {
-		return Allocation{}, fmt.Errorf("cannot ask Slurm for its nodes: %w; see that sinfo works on the head, or leave out --launcher", err)
+		return Allocation{}, fmt.Errorf("cannot ask Slurm for its nodes: %w; see that sinfo works on the head, or go without Slurm: leave out --launcher, or for --switch set manage: {slurm: false}", err)
 	}
 	if request.Reservation != "" && marks["reserved"] == nil {
 		return Allocation{}, fmt.Errorf("there is no reservation %q in Slurm; see `scontrol show reservation`", request.Reservation)
