@@ -20,9 +20,9 @@ thin() {
 		END { confess(held - 20); for (i = held > 20 ? held - 20 : 0; i < held; i++) pass(last[i % 20]) }' 2>/dev/null
 }
 
-# follow_job NAME PID OFFSET streams the log until PID ends, and returns its status.
+# follow_job NAME PID OFFSET SECONDS streams the log until PID ends, which it looks for that often, and returns its status.
 follow_job() {
-	tail -c "$3" -s 0.03 --pid="$2" -f "/var/log/hpcsetup/$1.log" 2>/dev/null | thin &
+	tail -c "$3" -s "$4" --pid="$2" -f "/var/log/hpcsetup/$1.log" 2>/dev/null | thin &
 	follower=$! status=0
 	wait "$2" || status=$?
 	wait "$follower" || true
@@ -31,7 +31,7 @@ follow_job() {
 
 await_job() {
 	flock -s "/run/hpcsetup/$1.lock" true &
-	follow_job "$1" $! 2000
+	follow_job "$1" $! 2000 0.5
 }
 
 # run_job NAME HOLDER SCRIPT
@@ -53,5 +53,5 @@ run_job() {
 	# shellcheck disable=SC2016,SC2086
 	printf '{\n%s\n}\n' "$3" | setsid $scope sh -c 'sh -euc "eval \"\`cat\`\"" 8>&-; exit' >>"$log" 2>&1 9<&- &
 	exec 8>&-
-	follow_job "$1" $! "+$offset"
+	follow_job "$1" $! "+$offset" 0.03
 }
