@@ -23,10 +23,10 @@ test-full:
 	go test -tags full -run '$(RUN)' ./steps/export
 	go test -p 1 -timeout 4h -tags full -v -run '$(RUN)' ./e2e $(ARGS)
 
-# Each fuzz target in turn, for FUZZTIME.
+# Each fuzz target in turn, on INPUTS inputs. Before Go 1.27, a time limit can fail a sound target as it runs out.
 fuzz:
 	git grep -o '^func Fuzz[A-Za-z]*' | sed 's|/[^/]*:func | |' | while read -r package target; do \
-		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(FUZZTIME),30s) "./$$package" || exit; done
+		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(INPUTS),50000)x "./$$package" || exit; done
 
 # The support table, the references, the schema and the golden files.
 generate:
