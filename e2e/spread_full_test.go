@@ -62,6 +62,8 @@ func TestSpreadingSurvives(t *testing.T) {
 		cargo.Make(t, size/10)
 		l.As(t, "hpcsetup", "node04", "ssh head head -c 4000000 "+cargo.Path()+" >part").Exits(0)
 		l.Console(t, "node04", "cp ~hpcsetup/part "+cargo.Path()).Exits(0)
+		// So that the last node starts with more than the node that it reads from.
+		l.SlowReceiving(t, "node01", "0.0.0.0/0", "16mbit")
 		received := func() string { return "$(cat /sys/class/net/eth0/statistics/rx_bytes)" }
 		before := l.Console(t, "node04", "echo "+received()).Text()
 		assert.Empty(t, cargo.Spread(t, func(event.Transfer) {}))

@@ -109,9 +109,10 @@ from_input() {
 }
 
 # from_node ACCOUNT PORT HOST. An unprivileged login can only offer bytes, which are counted and verified here.
+# It waits until that node has as much as this one: tail would take a shorter file for a truncated one, and start again.
 from_node() {
 	echo "{ echo; echo ::artifact
-		while [ ! -e $file ] && kill -0 \$PPID; do sleep 0.1; done
+		until [ -e $file ] && [ \$(wc -c <$file) -ge $have ]; do kill -0 \$PPID || exit; sleep 0.1; done
 		{ tail -c +$((have + 1)) -s 0.03 --pid=\$PPID -f $file 2>/dev/null & } | head -c $((size - have)); }" |
 		runuser -u "$1" -- ssh -p "$2" -o BatchMode=yes -o ConnectTimeout=10 -o ServerAliveInterval=3 -o ServerAliveCountMax=3 -o ControlPath=none -o LogLevel=ERROR \
 			-c aes128-gcm@openssh.com,aes256-gcm@openssh.com,chacha20-poly1305@openssh.com,aes256-ctr -- "$3" exec sh 6>&-
