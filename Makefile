@@ -2,6 +2,8 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH):/usr/sbin:/sbin
 # A cache that checkouts share answers with another checkout's paths.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
+# Built here, since it refuses code for a newer Go than the one that built it.
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
 
 .PHONY: build demo test test-full fuzz generate release lint bench
 
@@ -23,7 +25,7 @@ test-full:
 	go test -tags full -run '$(RUN)' ./steps/export
 	go test -p 1 -timeout 4h -tags full -v -run '$(RUN)' ./e2e $(ARGS)
 
-# Each fuzz target in turn, on INPUTS inputs. Before Go 1.27, a time limit can fail a sound target as it runs out.
+# Each fuzz target in turn, on INPUTS inputs.
 fuzz:
 	git grep -o '^func Fuzz[A-Za-z]*' | sed 's|/[^/]*:func | |' | while read -r package target; do \
 		go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(or $(INPUTS),50000)x "./$$package" || exit; done
@@ -42,7 +44,7 @@ release:
 lint:
 	@scripts/need.sh lint
 	go vet -tags full,bench ./...
-	golangci-lint run
+	go run $(GOLANGCI_LINT) run
 	git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 	actionlint
 

@@ -28,7 +28,7 @@ func coldApply(b *testing.B, l *Lab, c clock) {
 	var result Result
 	before, payload := crossed(b, l), 0.0
 	c.time("cold apply", func() { result = Run(b, "apply", l.Profile(), "--yes", "--no-validate", "--json").Exits(0) })
-	for _, transfer := range Events[event.Transfer](result) {
+	for _, transfer := range result.Events[event.Transfer]() {
 		if transfer.Inputs && transfer.Bytes == transfer.Total {
 			payload += float64(transfer.Total)
 		}

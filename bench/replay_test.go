@@ -68,5 +68,5 @@ func BenchmarkOneMoreNode(b *testing.B) {
 	var result Result
 	before := crossed(b, l)
 	c.time("one more node", func() { result = Run(b, "apply", l.Profile(), "--yes", "--no-validate", "--json").Exits(0) })
-	fmt.Printf("RESULT one more node: %d artifacts made, %.2f MB through the bastion\n", len(Events[event.Making](result))/2, (crossed(b, l)-before)/1e6)
+	fmt.Printf("RESULT one more node: %d artifacts made, %.2f MB through the bastion\n", len(result.Events[event.Making]())/2, (crossed(b, l)-before)/1e6)
 }

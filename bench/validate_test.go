@@ -36,7 +36,7 @@ func BenchmarkValidation(b *testing.B) {
 
 	// The floor is the same timings with those of a round side by side, and nothing else.
 	loop, rounds, busy := "module load mvapich\n", "module load mvapich\n", map[string]bool{}
-	for _, launch := range Events[event.Launch](result) {
+	for _, launch := range result.Events[event.Launch]() {
 		if !strings.HasPrefix(launch.Command, "osu_bw -m 1048576:") {
 			continue
 		}

@@ -40,7 +40,7 @@ func TestDayTwo(t *testing.T) {
 
 	chapter("install", func(t *testing.T) { apply(t, 2, "4.0", "--no-validate") })
 	chapter("a node is added, with nothing made again", func(t *testing.T) {
-		assert.Empty(t, Events[event.Making](apply(t, 3, "4.0", "--no-validate")))
+		assert.Empty(t, apply(t, 3, "4.0", "--no-validate").Events[event.Making]())
 		mpiRunsEverywhere(t, l, "maria", "mvapich", hydra)
 	})
 	chapter("a node is replaced", func(t *testing.T) {
@@ -54,9 +54,9 @@ func TestDayTwo(t *testing.T) {
 	})
 	chapter("a new version goes to one node first, and stands beside the old", func(t *testing.T) {
 		result := apply(t, 3, "4.1", "--no-validate")
-		assert.Equal(t, []event.Upgrade{{Component: "mpi", From: "mvapich@4.0 from conda-forge", To: "mvapich@4.1 from conda-forge"}}, Events[event.Plan](result)[0].Upgrades)
+		assert.Equal(t, []event.Upgrade{{Component: "mpi", From: "mvapich@4.0 from conda-forge", To: "mvapich@4.1 from conda-forge"}}, result.Events[event.Plan]()[0].Upgrades)
 		var order []string
-		for _, step := range Events[event.Step](result) {
+		for _, step := range result.Events[event.Step]() {
 			if step.Node != "head" && (len(order) == 0 || order[len(order)-1] != step.Node) {
 				order = append(order, step.Node)
 			}
@@ -70,7 +70,7 @@ func TestDayTwo(t *testing.T) {
 	})
 	chapter("changing back sends nothing, and the default waits for a validation", func(t *testing.T) {
 		result := apply(t, 3, "4.0", "--no-validate")
-		assert.Empty(t, Events[event.Transfer](result))
+		assert.Empty(t, result.Events[event.Transfer]())
 		assert.Empty(t, changed(result.Summary()))
 		assert.Contains(t, Run(t, "apply", profile, "--yes", "--switch").Exits(1).Stdout, "the default modules stay as they were")
 		assert.Equal(t, fresh, loaded(t, "node03"))
@@ -82,7 +82,7 @@ func TestDayTwo(t *testing.T) {
 		osu["4.0"] = "existing"
 		result := apply(t, 3, "4.0", "--switch")
 		assert.Equal(t, 3, result.Summary().Verdict.Accepted)
-		assert.Empty(t, Events[event.Transfer](result))
+		assert.Empty(t, result.Events[event.Transfer]())
 		for _, host := range l.Hosts() {
 			assert.Equal(t, old, loaded(t, host))
 		}

@@ -30,7 +30,7 @@ func diagnoses(t *testing.T, l *Lab, profile string, flags ...string) map[string
 	t.Helper()
 	result := RunUntil(t, `"text":"timing`, append([]string{"validate", profile, "--json"}, flags...)...)
 	faults := map[string]string{}
-	for _, fault := range Events[event.Fault](result) {
+	for _, fault := range result.Events[event.Fault]() {
 		faults[fault.Node] = fault.Rung + ": " + fault.Reason
 		assert.Less(t, fault.Seconds, 30.0, fault.Reason)
 		t.Logf("%s after %.0f s: %s", fault.Node, fault.Seconds, faults[fault.Node])

@@ -80,7 +80,7 @@ func replays(t *testing.T, l *Lab, profile string) {
 	result := Run(t, "apply", profile, "--yes", "--json").Exits(0)
 	atLinkRate(t, l, result.Summary())
 	assert.Len(t, changed(result.Summary()), 4)
-	for _, transfer := range Events[event.Transfer](result) {
+	for _, transfer := range result.Events[event.Transfer]() {
 		assert.True(t, transfer.From != "workstation" || transfer.Node == "head", "only the head is served by the workstation: %+v", transfer)
 	}
 	assert.NotContains(t, result.Stdout+Read(t, l.Path("alpha.lock")), "PRIVATE KEY")

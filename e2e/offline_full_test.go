@@ -167,7 +167,7 @@ func cutOff(t *testing.T) {
 func TestABundleInstallsWithNoRouteOut(t *testing.T) {
 	l, bundle := NewLab(t, 1, "--link-rate", "0"), filepath.Join(t.TempDir(), "lab.bundle")
 	l.Online(t, "node01", "apt-get install -y --no-install-recommends environment-modules") // which the real cluster lacks
-	made := Events[event.Bundle](Run(t, "bundle", l.Profile(), "-o", bundle, "--json").Exits(0))[0]
+	made := Run(t, "bundle", l.Profile(), "-o", bundle, "--json").Exits(0).Events[event.Bundle]()[0]
 	assert.Equal(t, fmt.Sprintf("%x", sha256.Sum256([]byte(Read(t, bundle)))), made.SHA256)
 	everywhere(t, l, "! grep -q hpcsetup /etc/hosts /etc/passwd")
 

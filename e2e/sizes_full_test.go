@@ -63,7 +63,7 @@ func TestSizesThatTheWizardShows(t *testing.T) {
 func plannedForANode(t *testing.T, l *Lab, profile *profiles.Profile) (bytes int64) {
 	profile.SSH.Config, profile.Nodes = l.Path("ssh_config"), profiles.Nodes{Head: "head", Compute: profiles.List{"node01"}}
 	require.NoError(t, profile.Save(l.Path("sized.yaml")))
-	for _, artifact := range Events[event.Plan](Run(t, "plan", profile.File, "--json", "--nodes", "node01").Exits(0))[0].Artifacts {
+	for _, artifact := range Run(t, "plan", profile.File, "--json", "--nodes", "node01").Exits(0).Events[event.Plan]()[0].Artifacts {
 		bytes += artifact.Bytes
 	}
 	return bytes

@@ -45,7 +45,7 @@ func TestSSHDNeverLocksTheOperatorOut(t *testing.T) {
 		for _, node := range result.Summary().Nodes {
 			assert.Equal(t, event.Failed, node.Status)
 		}
-		assert.Len(t, Events[event.Step](result), 1, "only the canary begins")
+		assert.Len(t, result.Events[event.Step](), 1, "only the canary begins")
 		assert.Contains(t, result.Stdout, "so it was rolled back")
 		stillOpen(t, "head", "node01", "node02")
 	})

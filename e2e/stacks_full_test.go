@@ -126,7 +126,7 @@ func TestSourceIsBuiltOnceForTheLab(t *testing.T) {
 	// The last node joins later.
 	l.Nodes = 2
 	builds := func(result Result) (titles []string) {
-		for _, making := range Events[event.Making](result) {
+		for _, making := range result.Events[event.Making]() {
 			if making.Done && making.Artifact != "packages" {
 				titles = append(titles, making.Artifact+" on "+making.Node)
 			}
@@ -135,7 +135,7 @@ func TestSourceIsBuiltOnceForTheLab(t *testing.T) {
 	}
 	require.Equal(t, []string{"UCX 1.13.1 on head", "Open MPI 4.1.4 on head"}, builds(install(t, l, "source", "catalog: site.yaml")))
 	l.Nodes = 3
-	assert.Empty(t, Events[event.Making](install(t, l, "source", "catalog: site.yaml")), "nothing is downloaded or built again")
+	assert.Empty(t, install(t, l, "source", "catalog: site.yaml").Events[event.Making](), "nothing is downloaded or built again")
 	mpiRunsEverywhere(t, l, "hpcsetup", "openmpi", openMPI+overUCX)
 	l.Console(t, "node03", "! command -v gcc").Exits(0)
 }

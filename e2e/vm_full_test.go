@@ -46,7 +46,7 @@ func TestVMsRunOSUOverRDMA(t *testing.T) {
 		{"ip link add loose type veth; rdma link delete rxe0; rdma link add rxe1 type rxe netdev loose", "port: it has no active RDMA port"},
 	} {
 		l.SSH(t, "node01", shell.Line("sudo sh -ec", rung[0])).Exits(0)
-		faults := Events[event.Fault](Run(t, "validate", l.Profile(), "--json").Exits(1))
+		faults := Run(t, "validate", l.Profile(), "--json").Exits(1).Events[event.Fault]()
 		require.Len(t, faults, 1)
 		assert.Contains(t, faults[0].Node+" "+faults[0].Rung+": "+faults[0].Reason, "node01 "+rung[1])
 		assert.Less(t, faults[0].Seconds, 30.0)

@@ -82,8 +82,8 @@ var oldJump = regexp.MustCompile(`^ssh(?: -F (\S+))?(?: -q)?(?: (\w[\w.@-]*))? -
 
 func split(destination string) (user, host, port string) {
 	host = strings.TrimPrefix(destination, "ssh://")
-	if at := strings.LastIndex(host, "@"); at >= 0 {
-		user, host = host[:at], host[at+1:]
+	if before, after, found := strings.CutLast(host, "@"); found {
+		user, host = before, after
 	}
 	if name, port, err := net.SplitHostPort(host); err == nil {
 		return user, name, port

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 	"golang.org/x/sync/semaphore"
 )
 
@@ -67,13 +67,14 @@ func (c *Conn) closeIdleShell() {
 func (c *Conn) Redial(ctx context.Context) (*Conn, error) {
 	soon := backoff.NewExponentialBackOff()
 	soon.InitialInterval, soon.Multiplier = 50*time.Millisecond, 2
-	return backoff.Retry(ctx, func() (*Conn, error) {
+	conn, err := backoff.Retry(ctx, func() (*Conn, error) {
 		fresh, err := c.pool.dialNode(ctx, c.endpoint, true)
 		if !errors.Is(err, errNoConnection) {
 			err = backoff.Permanent(err)
 		}
 		return fresh, err
 	}, backoff.WithBackOff(soon), backoff.WithMaxTries(7))
+	return conn, backoff.LastError(err)
 }
 
 // Carries reports whether this node is a jump host on the way to another.

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 	"github.com/melbahja/goph"
 	"golang.org/x/crypto/ssh"
 )
@@ -42,7 +42,7 @@ func (p *Pool) handshake(ctx context.Context, l *link, realm string, logIn func(
 		return client, err
 	}, backoff.WithMaxTries(7))
 	if err != nil {
-		return err
+		return backoff.LastError(err)
 	}
 	l.client, l.dial, l.close = &goph.Client{Client: client}, client.DialContext, func() { client.Close() }
 	go func() {

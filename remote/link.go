@@ -70,8 +70,8 @@ func open(ctx context.Context, e *endpoint, via *link) (net.Conn, error) {
 		}
 	} else if dialCtx.Err() != nil {
 		cause = fmt.Sprint("no answer in ", e.timeout())
-	} else if i := strings.LastIndex(cause, ": "); i >= 0 {
-		cause = cause[i+2:]
+	} else if _, innermost, found := strings.CutLast(cause, ": "); found {
+		cause = innermost
 	}
 	return nil, fmt.Errorf("%w %s: %s; %s", errNoConnection, route, cause, remedy)
 }

@@ -46,7 +46,6 @@ for job; do
 		conda apptainer apptainer=1.4.5
 		;;
 	lint)
-		conda golangci-lint golangci-lint=2.12.2
 		conda shellcheck shellcheck
 		conda actionlint actionlint
 		;;

@@ -11,10 +11,10 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 40
     steps:
-    - uses: actions/checkout@v4
-    - uses: actions/setup-go@v5
+    - uses: actions/checkout@v7
+    - uses: actions/setup-go@v7
       with: {go-version-file: go.mod}
-    - uses: mamba-org/setup-micromamba@v2
+    - uses: mamba-org/setup-micromamba@v3
     - run: .ci/run
 
   lab:
@@ -25,10 +25,10 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 40
     steps:
-    - uses: actions/checkout@v4
-    - uses: actions/setup-go@v5
+    - uses: actions/checkout@v7
+    - uses: actions/setup-go@v7
       with: {go-version-file: go.mod}
-    - uses: mamba-org/setup-micromamba@v2
+    - uses: mamba-org/setup-micromamba@v3
     - run: make build && scripts/need.sh lab
     - run: bin/hpcsetup lab up --dir lab --nodes 2 --image '${{ matrix.image }}'
     - run: bin/hpcsetup apply lab/profile.yaml --yes
@@ -42,11 +42,11 @@ jobs:
     permissions:
       contents: write
     steps:
-    - uses: actions/checkout@v4
+    - uses: actions/checkout@v7
       with: {fetch-depth: 0}
-    - uses: actions/setup-go@v5
+    - uses: actions/setup-go@v7
       with: {go-version-file: go.mod}
-    - uses: mamba-org/setup-micromamba@v2
+    - uses: mamba-org/setup-micromamba@v3
     - run: scripts/need.sh release && .tools/bin/goreleaser release --clean
       env:
         GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}

@@ -159,7 +159,7 @@ func (r Result) Summary() (summary event.Summary) {
 }
 
 // Events returns the lines of --json that are of one type.
-func Events[T event.Event](r Result) (all []T) {
+func (r Result) Events[T event.Event]() (all []T) {
 	r.t.Helper()
 	for line := range strings.Lines(r.Stdout) {
 		var e T

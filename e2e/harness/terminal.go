@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"charm.land/cvt"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 	"github.com/stretchr/testify/require"
 )
@@ -28,14 +28,14 @@ type Terminal struct {
 	t      testing.TB
 	cmd    *exec.Cmd
 	keys   *os.File
-	screen *vt.SafeEmulator
+	screen *cvt.SafeEmulator
 	drawn  chan struct{}
 }
 
 // Open starts hpcsetup.
 func Open(t testing.TB, args ...string) *Terminal {
 	t.Helper()
-	term := &Terminal{t: t, cmd: exec.CommandContext(t.Context(), Program, args...), screen: vt.NewSafeEmulator(80, 24), drawn: make(chan struct{})}
+	term := &Terminal{t: t, cmd: exec.CommandContext(t.Context(), Program, args...), screen: cvt.NewSafeEmulator(80, 24), drawn: make(chan struct{})}
 	term.cmd.Env = append(os.Environ(), "TERM=xterm-256color")
 	var err error
 	term.keys, err = pty.StartWithSize(term.cmd, &pty.Winsize{Cols: 80, Rows: 24})

@@ -22,7 +22,7 @@ var (
 // existing describes a component as the site installed it on the first node.
 func (s *search) existing(key string) (Part, bool) {
 	if key == "driver" {
-		return Part{Entry: catalog.Entry{Component: key, Name: "site", From: profiles.Existing, Title: "the loaded driver", Version: s.hardware.driver}, Site: true}, s.hardware.driver != ""
+		return Part{Component: key, Name: "site", From: profiles.Existing, Title: "the loaded driver", Version: s.hardware.driver, Site: true}, s.hardware.driver != ""
 	}
 	if len(s.Nodes) == 0 {
 		return Part{}, false
@@ -67,5 +67,5 @@ func (r Resolver) AsFound(node facts.Node) (Stack, error) {
 		}
 		osu = Part{Entry: entries[0]}
 	}
-	return Stack{Release: catalog.Release{OS: node.OS}, Parts: []Part{mpi, osu}}, nil
+	return Stack{OS: node.OS, Parts: []Part{mpi, osu}}, nil
 }

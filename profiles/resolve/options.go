@@ -65,7 +65,7 @@ func (s *search) meeting(key string, asked profiles.Component) ([]Part, error) {
 		return options, err
 	case key == "kmods" && s.hardware.needs[key]:
 		// Only a vendor's OFED has modules of its own.
-		return append([]Part{{Entry: catalog.Entry{Sources: map[string][]string{"ofed": {catalog.Distro, profiles.Existing}}}}}, options...), err
+		return append([]Part{{Sources: map[string][]string{"ofed": {catalog.Distro, profiles.Existing}}}}, options...), err
 	case key == "driver" && !s.wanted(key):
 		return []Part{{}}, err
 	case !s.wanted(key):

@@ -148,12 +148,12 @@ func allows(t *testing.T, r Resolver, name, term, version string) bool {
 		node.Kernel = facts.Kernel{Running: "5.14.0-427.el9.x86_64", Next: "5.14.0-427.13.1.el9_4.x86_64"}
 	}
 	r.Nodes = []facts.Node{node}
-	stack := Stack{Release: catalog.Release{OS: node.OS, System: catalog.System{GCC: version, Glibc: version}}}
+	stack := Stack{OS: node.OS, GCC: version, Glibc: version}
 	s := search{Resolver: r, release: stack.Release, hardware: r.survey(stack.Release)}
 	if s.traits(stack, name) == nil {
 		require.Contains(t, append(profiles.Components, "onednn", "cmake"), name, "a rule on nothing can never refuse")
 		product, number, _ := strings.Cut(version, "@")
-		stack.Parts = []Part{{Entry: catalog.Entry{Component: name, Name: product, Version: cmp.Or(number, version)}}}
+		stack.Parts = []Part{{Component: name, Name: product, Version: cmp.Or(number, version)}}
 	}
-	return s.clash(stack, "x", Part{Entry: catalog.Entry{Component: "x", Requires: map[string]string{name: term}}}) == nil
+	return s.clash(stack, "x", Part{Component: "x", Requires: map[string]string{name: term}}) == nil
 }

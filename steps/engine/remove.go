@@ -18,7 +18,7 @@ func (r *Run) PlanRemoval(ctx context.Context) event.Plan {
 		if !known { // so nothing was ever installed there
 			return nil
 		}
-		n.library, n.target = steps.Library(system, r.profile), steps.Target{Cluster: steps.Cluster{Profile: r.profile}}
+		n.library, n.target = steps.Library(system, r.profile), steps.Target{Profile: r.profile}
 		listing, err := n.conn.Output(ctx, n.library+steps.ListRemovals())
 		if n.removal = n.target.Removal(listing, !r.whole()); err != nil || !n.removal.Disrupts {
 			return err

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 
 	"github.com/hpcsetup/hpcsetup/profiles"
 	"github.com/hpcsetup/hpcsetup/steps"
@@ -27,6 +27,7 @@ var errDigest = errors.New("it does not have the digest that it should")
 
 func fetch(ctx context.Context, f *os.File, file profiles.Download) error {
 	_, err := backoff.Retry(ctx, func() (any, error) { return nil, complete(ctx, f, file) }, backoff.WithMaxTries(4))
+	err = backoff.LastError(err)
 	if errors.Is(err, errDigest) {
 		return fmt.Errorf("%s: %w, %s; nothing was installed from it", Redacted(file.URL), err, file.SHA256)
 	}

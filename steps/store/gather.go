@@ -60,7 +60,7 @@ func (s Store) lacking(ctx context.Context, builder Host, files []profiles.Downl
 // push downloads files and sends each on as soon as it is whole, all in one stream.
 func (s Store) push(ctx context.Context, builder Host, artifact *steps.Artifact, files []profiles.Download) error {
 	reader, writer := io.Pipe()
-	progress := &meter{emit: s.Emit, Transfer: event.Transfer{Node: builder.Name, Artifact: artifact.Title, Inputs: true, From: workstation}}
+	progress := &meter{emit: s.Emit, Node: builder.Name, Artifact: artifact.Title, Inputs: true, From: workstation}
 	for _, file := range files {
 		progress.Total += file.Size
 	}

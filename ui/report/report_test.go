@@ -28,7 +28,7 @@ func sample() *record.Run {
 				"head": {Status: event.OK}, "a": {Status: event.OK, SendMBps: 96, RecvMBps: 95},
 				"b": {Status: event.Slow, Reason: hostile, SendMBps: 50, RecvMBps: 95}, "c": {Status: event.Skipped, Reason: "busy"},
 			},
-			Verdict: &event.Verdict{Accepted: 1, Of: 3, Figures: event.Figures{MedianMBps: 96}, Notes: []string{hostile}, Curve: []event.Row{{Size: 1, MBps: 1}}},
+			Verdict: &event.Verdict{Accepted: 1, Of: 3, MedianMBps: 96, Notes: []string{hostile}, Curve: []event.Row{{Size: 1, MBps: 1}}},
 		},
 	}
 }

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"charm.land/cvt"
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/vt"
 	"github.com/stretchr/testify/require"
 
 	"github.com/hpcsetup/hpcsetup/steps/event"
@@ -43,7 +43,7 @@ func BenchmarkKeyInLiveView(b *testing.B) {
 		return newInstall(s, func(context.Context) error { select {} })
 	}}}
 	keys, keyboard := io.Pipe()
-	screen := vt.NewSafeEmulator(160, 50)
+	screen := cvt.NewSafeEmulator(160, 50)
 	_, _ = screen.Write([]byte("\x1b[20h")) // a new line also returns, as on a terminal
 	go func() { _, _ = io.Copy(io.Discard, screen) }()
 	program := tea.NewProgram(newModel(s, cancel), tea.WithInput(keys), tea.WithOutput(screen), tea.WithWindowSize(160, 50), tea.WithContext(ctx))

@@ -46,7 +46,7 @@ func newInstall(s *session, do func(context.Context) error) *install {
 	filter := textinput.New()
 	filter.Prompt, filter.Placeholder = "/ ", "a name, a range, a state or a reason"
 	filter.SetWidth(40)
-	return &install{task: task{session: s, do: do}, filter: filter}
+	return &install{session: s, do: do, filter: filter}
 }
 
 func (s *session) apply(ctx context.Context) error { return s.run.Apply(ctx, !s.NoValidate) }

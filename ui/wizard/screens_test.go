@@ -82,9 +82,9 @@ func underWay(s *session, count int) *install {
 		s.board.Take(event.Log{Node: name, Line: "Installing : cuda-toolkit-12-9"})
 		s.board.Take(event.Transfer{Node: name, Artifact: "packages", From: names[0], Bytes: 3e9 * int64(count-i) / int64(count), Total: 3e9})
 		if i%7 == 4 && i < 30 {
-			s.board.Take(event.Installed{Node: name, Result: event.Result{Status: event.Failed, Reason: "/usr has too little room; it needs about 12001 MB free"}})
+			s.board.Take(event.Installed{Node: name, Status: event.Failed, Reason: "/usr has too little room; it needs about 12001 MB free"})
 		} else if i < count/4 {
-			s.board.Take(event.Installed{Node: name, Result: event.Result{Status: event.OK}})
+			s.board.Take(event.Installed{Node: name, Status: event.OK})
 		}
 	}
 	return newInstall(s, nil)
@@ -92,7 +92,7 @@ func underWay(s *session, count int) *install {
 
 func verdict(s *session) screen {
 	i, summary := underWay(s, 4), event.Summary{Nodes: map[string]event.Result{}, Order: gpuNames(4), Seconds: 312}
-	summary.Verdict = &event.Verdict{Accepted: 3, Of: 4, MPI: "Open MPI 5.0.10", Transport: "RDMA", Figures: event.Figures{MedianMBps: 48400, CeilingMBps: 50000}}
+	summary.Verdict = &event.Verdict{Accepted: 3, Of: 4, MPI: "Open MPI 5.0.10", Transport: "RDMA", MedianMBps: 48400, CeilingMBps: 50000}
 	for _, name := range summary.Order {
 		result := event.Result{Status: event.OK, Changed: 5, SendMBps: 48400}
 		if name == "gpu3" {

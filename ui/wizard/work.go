@@ -64,7 +64,7 @@ type work struct {
 }
 
 func newWork(s *session, do func(context.Context) error) *work {
-	return &work{task: task{session: s, do: do}}
+	return &work{session: s, do: do}
 }
 
 func (w *work) Update(msg tea.Msg) tea.Cmd {
