@@ -24,6 +24,7 @@ func TestLifeOfACluster(t *testing.T) {
 		{"the saved profile replays on a fresh lab", replays},
 		{"a second apply changes nothing", changesNothing},
 		{"users run MPI", usersRunMPI},
+		{"the verdict names the bad node", namesBadNode},
 		{"drift is named and repaired", repairsDrift},
 		{"the site's scripts run once", runsScripts},
 		{"a bad node stops alone", stopsAlone},
@@ -101,6 +102,13 @@ func usersRunMPI(t *testing.T, l *Lab, _ string) {
 	for _, login := range []string{"root@node02", "admin@node02", "hpcsetup@node02"} {
 		assert.Contains(t, l.As(t, "maria", "node01", "ssh -o BatchMode=yes "+login+" true").Exits(255).Stderr, "Permission denied")
 	}
+}
+
+func namesBadNode(t *testing.T, l *Lab, profile string) {
+	l.SlowSending(t, "node02", "70mbit")
+	out := Run(t, "validate", profile).Exits(1).Stdout
+	assert.Contains(t, out, "node02  slow when sending")
+	assert.Contains(t, out, "Good:     node[01,03]\nBad:      node02\n")
 }
 
 func repairsDrift(t *testing.T, l *Lab, profile string) {
