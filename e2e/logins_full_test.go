@@ -30,6 +30,12 @@ func TestLoginsThatTakeMoreThanAKey(t *testing.T) {
 	profileWith := func(config string) string {
 		return Write(t, l.Path("p.yaml"), "version: 1\nssh:\n  config: "+config+"\nnodes: {head: head, compute: 'node[01-02]'}\n"+bare+"}")
 	}
+	t.Run("a busy sshd is waited for, unless ConnectTimeout says not to", func(t *testing.T) {
+		l.Console(t, "node01", "systemctl kill --kill-whom=main -s STOP ssh; systemd-run sh -c 'sleep 30; systemctl kill -s CONT ssh'").Exits(0)
+		_, err := remote.NewPool(remote.Options{Config: configured(t, l, "Host node01\nConnectTimeout 2")}).Dial(t.Context(), "node01")
+		assert.ErrorContains(t, err, "no SSH greeting within 2s")
+		dial(t, remote.Options{Config: l.Path("ssh_config")}, "node01")
+	})
 	t.Run("a one-time code at the bastion is asked for once", func(t *testing.T) {
 		// The secret and its first code are RFC 4226's.
 		l.Online(t, "bastion", `apt-get install -y libpam-oath; echo 'HOTP admin - 3132333435363738393031323334353637383930' >/etc/users.oath

@@ -109,9 +109,10 @@ func (e *endpoint) keyName() string {
 	return e.address()
 }
 
-func (e *endpoint) timeout() time.Duration {
+// timeout is the host's ConnectTimeout, if it has one.
+func (e *endpoint) timeout(otherwise time.Duration) time.Duration {
 	seconds, _ := strconv.Atoi(e.get("connecttimeout"))
-	return time.Duration(cmp.Or(seconds, 20)) * time.Second
+	return cmp.Or(time.Duration(seconds)*time.Second, otherwise)
 }
 
 // knownHosts splits a list of files. ssh prints them unquoted, but each starts with a slash or a tilde.

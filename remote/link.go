@@ -56,7 +56,8 @@ func open(ctx context.Context, e *endpoint, via *link) (net.Conn, error) {
 	} else if command := e.get("proxycommand"); command != "" {
 		return spawn(exec.CommandContext(context.WithoutCancel(ctx), "sh", "-c", "exec "+e.expand(command)))
 	}
-	dialCtx, cancel := context.WithTimeout(ctx, e.timeout())
+	limit := e.timeout(20 * time.Second)
+	dialCtx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	conn, err := dial(dialCtx, "tcp", e.address())
 	if err == nil || ctx.Err() != nil {
@@ -69,7 +70,7 @@ func open(ctx context.Context, e *endpoint, via *link) (net.Conn, error) {
 			cause, remedy = "the jump host does not forward connections", "allow it with AllowTcpForwarding there"
 		}
 	} else if dialCtx.Err() != nil {
-		cause = fmt.Sprint("no answer in ", e.timeout())
+		cause = fmt.Sprint("no answer in ", limit)
 	} else if _, innermost, found := strings.CutLast(cause, ": "); found {
 		cause = innermost
 	}

@@ -65,9 +65,9 @@ func (l *login) finish(worked bool) {
 // patience is how long the host may be silent. As for ssh, ConnectTimeout limits only its greeting.
 func (l *login) patience() time.Duration {
 	if l.greeted.Load() {
-		return max(loginGrace, l.endpoint.timeout())
+		return max(loginGrace, l.endpoint.timeout(loginGrace))
 	}
-	return l.endpoint.timeout()
+	return l.endpoint.timeout(time.Minute) // the kernel takes a connection long before a starved sshd gets to it
 }
 
 func (l *login) silence() error {
