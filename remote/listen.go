@@ -32,7 +32,7 @@ func (c *Conn) listen() (net.Listener, error) {
 	failed := make(chan error, 1)
 	go func() {
 		defer theirs.Close()
-		// It asks for -R once -L listens.
+		// ProxyCommand=- keeps this ssh on the verified stream, so it has no host key to check. It asks for -R once -L listens.
 		failed <- c.Run(ctx, Command{Stdin: theirs, Stdout: theirs, Script: fmt.Sprintf("exec ssh -F /dev/null -N -o ProxyCommand=- -o LogLevel=ERROR "+
 			"-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o GlobalKnownHostsFile=/dev/null -o ExitOnForwardFailure=yes -o ServerAliveInterval=30 "+
 			"-L %s:localhost:1 -R 1:localhost:1 workstation", l.address)})
